@@ -1,0 +1,1 @@
+"""Python source to IR, with located refusals."""

@@ -1,0 +1,1 @@
+"""The one IR: cells, bodies, loops, the operator table, evaluators, verifier and printer."""

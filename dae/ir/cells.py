@@ -1,0 +1,213 @@
+"""Operands, and the cells that kernels are made of. A cell yields one 64-bit value.
+
+A `guard` is a truth value, relative to the current iteration of the enclosing loop.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from copy import copy
+from dataclasses import dataclass, field
+from typing import ClassVar, Self
+
+from dae.errors import Span
+from dae.ir.integers import ANY, Interval
+from dae.ir.operators import OPERATORS, Operator
+
+
+@dataclass(frozen=True, slots=True)
+class In:
+    """An input."""
+
+    k: int
+
+
+@dataclass(frozen=True, slots=True)
+class Val:
+    """The value of an earlier cell."""
+
+    k: int
+
+
+@dataclass(frozen=True, slots=True)
+class Const:
+    c: int
+
+
+Operand = In | Val | Const
+FALSE, TRUE = Const(0), Const(1)
+FOREVER = Const(1 << 62)  # the trips of a `while`: over a thousand years at any clock rate
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    span: Span | None = field(default=None, kw_only=True, compare=False, repr=False)
+    name: str | None = field(default=None, kw_only=True, compare=False, repr=False)
+
+    OPERANDS: ClassVar[tuple[str, ...]] = ()  # the fields that hold an operand, or a tuple of them
+    EFFECT: ClassVar[bool] = False  # kept even when its value is not used
+
+    @property
+    def operands(self) -> tuple[Operand, ...]:
+        found: tuple[Operand, ...] = ()
+        for slot in self.OPERANDS:
+            held = getattr(self, slot)
+            found += held if isinstance(held, tuple) else (held,)
+        return found
+
+    def remapped(self, new: Callable[[Operand], Operand]) -> Self:
+        """The same cell on other operands."""
+        twin = copy(self)
+        for slot in self.OPERANDS:
+            held = getattr(self, slot)
+            object.__setattr__(twin, slot, tuple(map(new, held)) if isinstance(held, tuple) else new(held))
+        return twin
+
+    def range(self, of: Callable[[Operand], Interval]) -> Interval:
+        """What the ranges of its operands alone say of its value."""
+        return ANY
+
+
+@dataclass(frozen=True, slots=True)
+class Op(Cell):
+    """One row of the operator table."""
+
+    op: str
+    args: tuple[Operand, ...]
+
+    OPERANDS = ("args",)
+
+    @property
+    def operator(self) -> Operator:
+        return OPERATORS[self.op]
+
+    def range(self, of: Callable[[Operand], Interval]) -> Interval:
+        return self.operator.range(*map(of, self.args)).wrapped()
+
+
+@dataclass(frozen=True, slots=True)
+class Lookup(Cell):
+    """Reads a ROM. Only the index's low bits count, and entries past the end repeat the first."""
+
+    table: tuple[int, ...]
+    index: Operand
+
+    OPERANDS = ("index",)
+
+    @property
+    def index_bits(self) -> int:
+        return max(1, (len(self.table) - 1).bit_length())
+
+    def entry(self, index: int) -> int:
+        index &= (1 << self.index_bits) - 1
+        return self.table[index if index < len(self.table) else 0]
+
+    def range(self, of: Callable[[Operand], Interval]) -> Interval:
+        return Interval.around(*self.table)
+
+
+@dataclass(frozen=True, slots=True)
+class Access(Cell):
+    """Touches memory if `guard` and `safe` both hold.
+
+    `index` has one position for each axis, with negative subscripts already wrapped. `safe` alone implies that every
+    position is in range. An access raises nothing: a `Check` before it does.
+    """
+
+    array: int
+    index: tuple[Operand, ...]
+    guard: Operand
+    safe: Operand
+    site: int = field(default=-1, kw_only=True, repr=False)  # names the access once its order is settled
+
+
+@dataclass(frozen=True, slots=True)
+class Load(Access):
+    """Yields the element. If memory is not touched it yields some value of the element's type."""
+
+    OPERANDS = ("index", "guard", "safe")
+
+
+@dataclass(frozen=True, slots=True)
+class Store(Access):
+    """Keeps the low bits of `value`."""
+
+    value: Operand
+
+    OPERANDS = ("index", "guard", "safe", "value")
+    EFFECT = True
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """The exception that Python raises at some place."""
+
+    exception: type[Exception]
+    message: str
+    span: Span | None
+
+
+@dataclass(frozen=True, slots=True)
+class Check(Cell):
+    """Ends the run with `error` if `failed`, a truth value that includes the guard."""
+
+    failed: Operand
+    fault: Fault
+
+    OPERANDS = ("failed",)
+    EFFECT = True
+
+
+@dataclass(frozen=True, slots=True)
+class Loop(Cell):
+    """If `guard`, repeats the cells up to its `End` at most `trips` times. Yields the iteration's number, from 0.
+
+    `trips` may be negative. Nothing after the `End` uses a cell of the loop, except through a `Final`.
+    """
+
+    trips: Operand
+    guard: Operand
+
+    OPERANDS = ("trips", "guard")
+
+    def range(self, of: Callable[[Operand], Interval]) -> Interval:
+        return Interval(0, max(0, of(self.trips).high - 1))
+
+
+@dataclass(frozen=True, slots=True)
+class Carry(Cell):
+    """Yields `init`, from outside the loop, in the first iteration. After that, what its `Next` last gave it."""
+
+    loop: Val
+    init: Operand
+
+    OPERANDS = ("loop", "init")
+
+
+@dataclass(frozen=True, slots=True)
+class Next(Cell):
+    """Gives a `Carry` of this loop its value for the next iteration. Each has exactly one."""
+
+    carry: Val
+    value: Operand
+
+    OPERANDS = ("carry", "value")
+
+
+@dataclass(frozen=True, slots=True)
+class End(Cell):
+    """Closes a loop, which stops early unless `again`, a truth value."""
+
+    loop: Val
+    again: Operand
+
+    OPERANDS = ("loop", "again")
+
+
+@dataclass(frozen=True, slots=True)
+class Final(Cell):
+    """After a loop, the value that a `Next` gave last, or its carry's `init` if there was no iteration."""
+
+    next: Val
+
+    OPERANDS = ("next",)

@@ -1,0 +1,106 @@
+"""Runs a program, cell by cell. This is what the IR means."""
+
+from collections import Counter
+from collections.abc import MutableSequence, Sequence
+from dataclasses import dataclass, field
+from math import prod
+
+from dae.ir.cells import Carry, Check, Const, End, Fault, Final, In, Load, Lookup, Loop, Next, Op, Operand, Store
+from dae.ir.program import Program
+
+
+@dataclass
+class Outcome:
+    """`results` is empty after a fault. The counts are by the position of a loop, and by array."""
+
+    results: tuple[int, ...] = ()
+    fault: Fault | None = None
+    iterations: Counter[int] = field(default_factory=Counter)
+    entries: Counter[int] = field(default_factory=Counter)  # how often each loop was reached, with or without trips
+    empty_entries: Counter[int] = field(default_factory=Counter)
+    reads: Counter[int] = field(default_factory=Counter)
+    writes: Counter[int] = field(default_factory=Counter)
+
+
+def evaluate(program: Program, inputs: Sequence[int], memories: Sequence[MutableSequence[int]]) -> Outcome:
+    """`memories` holds the elements of each array parameter, row-major, and is updated in place."""
+    return _Machine(program, inputs, memories).run()
+
+
+class _Machine:
+    def __init__(self, program: Program, inputs: Sequence[int], memories: Sequence[MutableSequence[int]]) -> None:
+        self.program, self.inputs, self.outcome = program, inputs, Outcome()
+        self.values = [0] * len(program.cells)
+        self.slots = [[self._slot(operand) for operand in cell.operands] for cell in program.cells]
+        self.shapes = [[self.values[self._slot(extent)] for extent in array.shape] for array in program.arrays]
+        given = iter(memories)
+        self.memories = [
+            [0] * prod(shape) if array.local else next(given)
+            for array, shape in zip(program.arrays, self.shapes, strict=True)
+        ]
+
+    def _slot(self, operand: Operand) -> int:
+        """Constants and inputs get slots after the cells', so that any operand is read the same way."""
+        if not isinstance(operand, Const | In):
+            return operand.k
+        self.values.append(operand.c if isinstance(operand, Const) else self.inputs[operand.k])
+        return len(self.values) - 1
+
+    def run(self) -> Outcome:
+        cells, values, k = self.program.cells, self.values, 0
+        while k < len(cells):
+            cell, args = cells[k], [values[slot] for slot in self.slots[k]]
+            if isinstance(cell, Op):
+                values[k] = cell.operator.evaluate(*args)
+            elif isinstance(cell, Load | Store):
+                values[k] = self._access(cell, args)
+            elif isinstance(cell, Check):
+                if args[0]:
+                    self.outcome.fault = cell.fault
+                    return self.outcome
+            elif isinstance(cell, Carry):
+                values[k] = values[self.program.nexts[k]] if args[0] else args[1]
+            elif isinstance(cell, Next | Final):
+                values[k] = args[-1]
+            elif isinstance(cell, Lookup):
+                values[k] = cell.entry(args[0])
+            elif isinstance(cell, Loop):
+                k = self._enter(k, *args)
+            elif isinstance(cell, End):
+                k = self._repeat(k, cell.loop.k, args[1])
+            else:
+                raise TypeError(f"{type(cell).__name__} has a meaning only in a schedule")
+            k += 1
+        self.outcome.results = tuple(r.type.wrap(values[self._slot(r.value)]) for r in self.program.results)
+        return self.outcome
+
+    def _enter(self, loop: int, trips: int, guard: int) -> int:
+        self.outcome.entries[loop] += 1
+        self.values[loop] = 0
+        if guard and trips > 0:
+            return loop
+        self.outcome.empty_entries[loop] += 1
+        for carry in self.program.users[loop]:
+            if isinstance(self.program.cells[carry], Carry) and self.program.scopes[carry] == loop:
+                self.values[self.program.nexts[carry]] = self.values[self.slots[carry][1]]
+        return self.program.ends[loop]
+
+    def _repeat(self, end: int, loop: int, again: int) -> int:
+        self.outcome.iterations[loop] += 1
+        self.values[loop] += 1
+        return loop if again and self.values[loop] < self.values[self.slots[loop][0]] else end
+
+    def _access(self, cell: Load | Store, args: list[int]) -> int:
+        axes = len(cell.index)
+        if not (args[axes] and args[axes + 1]):
+            return 0
+        address = 0
+        for position, extent in zip(args, self.shapes[cell.array], strict=False):
+            assert 0 <= position < extent, "an access that was marked safe is out of range"
+            address = address * extent + position
+        if isinstance(cell, Load):
+            self.outcome.reads[cell.array] += 1
+            return self.memories[cell.array][address]
+        self.outcome.writes[cell.array] += 1
+        self.memories[cell.array][address] = self.program.arrays[cell.array].element.wrap(args[-1])
+        return 0

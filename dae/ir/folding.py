@@ -1,0 +1,166 @@
+"""Constant folding and algebraic identities, applied as each operation is built."""
+
+from abc import ABC, abstractmethod
+from functools import reduce
+
+from dae.ir.cells import FALSE, TRUE, Cell, Const, In, Op, Operand, Val
+from dae.ir.integers import TRUTH, WORD_BITS, Interval, IntType, wrap
+from dae.ir.operators import OPERATORS
+
+_MIRRORED = {"gt": "lt", "ge": "le"}
+_NEUTRAL = {"add": 0, "mul": 1, "and": -1, "or": 0, "xor": 0, "shl": 0, "shr": 0, "ushr": 0, "floordiv": 1}
+_ASSOCIATIVE = ("add", "mul", "and", "or", "xor", "min", "max")
+
+
+def _rank(operand: Operand) -> tuple[int, int]:
+    """A fixed order for the operands of a commutative operator, constants last."""
+    return (2, operand.c) if isinstance(operand, Const) else (int(isinstance(operand, In)), operand.k)
+
+
+class Folder(ABC):
+    """Only `lt`, `eq` and `ult` remain of the comparisons, and "not" is `xor` with 1."""
+
+    @abstractmethod
+    def source(self, operand: Operand) -> Cell | None: ...
+
+    @abstractmethod
+    def range(self, operand: Operand) -> Interval: ...
+
+    @abstractmethod
+    def share(self, cell: Cell) -> Val: ...
+
+    def op(self, name: str, *args: Operand) -> Operand:
+        row = OPERATORS[name]
+        constants = [arg.c for arg in args if isinstance(arg, Const)]
+        if len(constants) == len(args):
+            return Const(row.evaluate(*constants))
+        if row.commutes:
+            args = tuple(sorted(args, key=_rank))
+        cell = Op(name, args)
+        if (value := cell.range(self.range).constant) is not None:
+            return Const(value)
+        if name == "mux":
+            return self._mux(*args) or self.share(cell)
+        if name == "abs" and self.range(args[0]).low >= 0:
+            return args[0]
+        return (self._binary(name, *args) if len(args) == 2 else None) or self.share(cell)
+
+    def negate(self, truth: Operand) -> Operand:
+        return self.op("xor", truth, TRUE)
+
+    def truth(self, value: Operand) -> Operand:
+        return self.op("ne", value, FALSE)
+
+    def all_of(self, *truths: Operand) -> Operand:
+        return reduce(lambda a, b: self.op("and", a, b), truths, TRUE)
+
+    def any_of(self, *truths: Operand) -> Operand:
+        return reduce(lambda a, b: self.op("or", a, b), truths, FALSE)
+
+    def args_of(self, operand: Operand, name: str) -> tuple[Operand, ...]:
+        """The operands of the cell behind `operand` if it is that operator, and none otherwise."""
+        cell = self.source(operand)
+        return cell.args if isinstance(cell, Op) and cell.op == name else ()
+
+    def conjuncts(self, truth: Operand) -> list[Operand]:
+        """Truth values that all hold exactly when this one does."""
+        found, waiting, seen = [], [truth], {TRUE}
+        while waiting:
+            term = waiting.pop()
+            if term not in seen:
+                seen.add(term)
+                parts = self.args_of(term, "and")
+                if parts and all(map(self._is_truth, parts)):
+                    waiting += reversed(parts)
+                else:
+                    found.append(term)
+        return found
+
+    def _is_truth(self, operand: Operand) -> bool:
+        return self.range(operand).within(TRUTH)
+
+    def _negated(self, truth: Operand) -> Operand | None:
+        args = self.args_of(truth, "xor")
+        return args[0] if args and args[1] == TRUE and self._is_truth(args[0]) else None
+
+    def _binary(self, name: str, a: Operand, b: Operand) -> Operand | None:
+        if name in _MIRRORED:
+            return self.op(_MIRRORED[name], b, a)
+        if name in ("le", "ne"):
+            return self.negate(self.op("lt" if name == "le" else "eq", b, a))
+        if a == b and name in ("and", "or", "min", "max"):
+            return a
+        if a == b and name in ("sub", "xor", "lt", "ult", "eq"):
+            return TRUE if name == "eq" else FALSE
+        if name in ("min", "max"):
+            for low, high in ((a, b), (b, a)):
+                if self.range(low).high <= self.range(high).low:
+                    return low if name == "min" else high
+        if isinstance(b, Const):
+            return self._with_constant(name, a, b.c)
+        if name == "lt" and a == Const(-1):
+            return self.negate(self.op("lt", b, FALSE))
+        if name == "sub" and b in (terms := self.args_of(a, "add")):
+            return terms[1 - terms.index(b)]
+        if name in ("and", "or") and self._is_truth(a) and self._is_truth(b):
+            return self._both(a, b) if name == "and" else self._either(a, b)
+        return None
+
+    def _with_constant(self, name: str, a: Operand, c: int) -> Operand | None:
+        if _NEUTRAL.get(name) == c:
+            return a
+        if name == "sub":
+            return self.op("add", a, Const(wrap(-c)))
+        if name == "mul" and c.bit_count() == 1 and c > 0:
+            return self.op("shl", a, Const(c.bit_length() - 1))
+        if name == "mul" and c == -1:
+            return self.op("sub", FALSE, a)
+        if name in ("floordiv", "mod") and c.bit_count() == 1 and c > 0:
+            return self.op("and", a, Const(c - 1)) if name == "mod" else self.op("shr", a, Const(c.bit_length() - 1))
+        if name in ("shl", "ushr") and not 0 <= c < WORD_BITS:
+            return FALSE
+        if name == "and" and c & (c + 1) == 0 and self.range(a).within(Interval(0, c)):
+            return a
+        if name == "sext" and self.range(a).within(IntType(c, signed=True).range):
+            return a
+        if name == "eq" and self._is_truth(a):
+            return a if c else self.negate(a)
+        inner = self.args_of(a, name)
+        if name in _ASSOCIATIVE and inner and isinstance(inner[1], Const):
+            return self.op(name, inner[0], self.op(name, inner[1], Const(c)))
+        return None
+
+    def _both(self, a: Operand, b: Operand) -> Operand | None:
+        left, right = set(self.conjuncts(a)), set(self.conjuncts(b))
+        if left <= right or right <= left:
+            return b if left <= right else a
+        terms = left | right
+        return FALSE if any(self._negated(term) in terms for term in terms) else None
+
+    def _either(self, a: Operand, b: Operand) -> Operand | None:
+        """Rejoins the guards of two branches."""
+        left, right = self.conjuncts(a), self.conjuncts(b)
+        only_left, only_right = [t for t in left if t not in right], [t for t in right if t not in left]
+        if not only_left or not only_right:
+            return b if only_left else a
+        for one, other in ((only_left, only_right), (only_right, only_left)):
+            denied = self._negated(one[0]) if len(one) == 1 else None
+            if denied and set(other) <= set(self.conjuncts(denied)) <= {*left, *right} - {one[0]}:
+                return self.all_of(*(term for term in left if term in right))
+        return None
+
+    def _mux(self, truth: Operand, then: Operand, otherwise: Operand) -> Operand | None:
+        if isinstance(truth, Const) or then == otherwise:
+            return otherwise if truth == FALSE else then
+        if plain := self._negated(truth):
+            return self.op("mux", plain, otherwise, then)
+        if (inner := self.args_of(then, "mux")) and inner[0] == truth:
+            return self.op("mux", truth, inner[1], otherwise)
+        if (inner := self.args_of(otherwise, "mux")) and inner[0] == truth:
+            return self.op("mux", truth, then, inner[2])
+        if self._is_truth(then) and self._is_truth(otherwise):
+            if isinstance(otherwise, Const):
+                return self.op("or", self.negate(truth), then) if otherwise.c else self.op("and", truth, then)
+            if isinstance(then, Const):
+                return self.op("or", truth, otherwise) if then.c else self.op("and", self.negate(truth), otherwise)
+        return None

@@ -1,0 +1,75 @@
+"""Integer types, and intervals of 64-bit values."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+WORD_BITS = 64
+WORD_MASK = (1 << WORD_BITS) - 1
+SMALLEST = -(1 << WORD_BITS - 1)
+LARGEST = (1 << WORD_BITS - 1) - 1
+
+
+def wrap(value: int) -> int:
+    """The low 64 bits, as a signed number."""
+    return ((value - SMALLEST) & WORD_MASK) + SMALLEST
+
+
+class Interval(NamedTuple):
+    """Both ends are included."""
+
+    low: int
+    high: int
+
+    @staticmethod
+    def around(*values: int) -> Interval:
+        return Interval(min(values), max(values))
+
+    @property
+    def constant(self) -> int | None:
+        return self.low if self.low == self.high else None
+
+    @property
+    def type(self) -> IntType:
+        """The narrowest type that holds every value."""
+        if self.low >= 0:
+            return IntType(max(1, self.high.bit_length()), signed=False)
+        return IntType(max(~self.low, self.high).bit_length() + 1, signed=True)
+
+    def within(self, other: Interval) -> bool:
+        return other.low <= self.low and self.high <= other.high
+
+    def join(self, other: Interval) -> Interval:
+        return Interval(min(self.low, other.low), max(self.high, other.high))
+
+    def wrapped(self) -> Interval:
+        """What a word can hold after an operation whose exact result is in this interval."""
+        return self if self.within(ANY) else ANY
+
+
+ANY = Interval(SMALLEST, LARGEST)
+TRUTH = Interval(0, 1)
+
+
+@dataclass(frozen=True, slots=True)
+class IntType:
+    bits: int
+    signed: bool
+
+    def __str__(self) -> str:
+        return "bool" if self == BOOL else f"{'i' if self.signed else 'u'}{self.bits}"
+
+    @property
+    def range(self) -> Interval:
+        low = -(1 << self.bits - 1) if self.signed else 0
+        return Interval(low, low + (1 << self.bits) - 1)
+
+    def wrap(self, value: int) -> int:
+        low = -(1 << self.bits - 1) if self.signed else 0
+        return ((value - low) & ((1 << self.bits) - 1)) + low
+
+
+BOOL = IntType(1, signed=False)
+WORD = IntType(WORD_BITS, signed=True)
+EXTENT = IntType(31, signed=False)  # an array has fewer than 2**31 elements

@@ -1,0 +1,131 @@
+"""A kernel in the IR: its parameters, and one flat list of cells in which `Loop` and `End` nest like brackets."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+from dae.errors import Span
+from dae.ir.cells import Carry, Cell, Const, End, In, Loop, Next, Operand, Val
+from dae.ir.integers import IntType
+
+TOP = -1  # the scope outside every loop; any other scope is the position of its `Loop`
+C = TypeVar("C", bound=Cell)
+
+
+@dataclass(frozen=True)
+class Input:
+    """A scalar parameter, or a run-time extent of the array parameter `name`."""
+
+    name: str
+    type: IntType
+    axis: int | None = None
+
+
+@dataclass(frozen=True)
+class Array:
+    name: str
+    element: IntType
+    shape: tuple[Const | In, ...]
+    local: bool = False  # on chip, holding anything until it is written
+    span: Span | None = None
+
+
+@dataclass(frozen=True)
+class Result:
+    """The low bits of `value` that `type` holds."""
+
+    value: Operand
+    type: IntType
+
+
+@dataclass(frozen=True)
+class Signature:
+    name: str
+    parameters: tuple[str, ...]  # in order; each names an input or an array
+    inputs: tuple[Input, ...]
+    arrays: tuple[Array, ...]
+    returns_tuple: bool = False
+    span: Span | None = None
+
+
+@dataclass(frozen=True)
+class Program:
+    signature: Signature
+    cells: tuple[Cell, ...]
+    results: tuple[Result, ...]
+
+    @property
+    def arrays(self) -> tuple[Array, ...]:
+        return self.signature.arrays
+
+    def each(self, kind: type[C]) -> Iterator[tuple[int, C]]:
+        return ((k, cell) for k, cell in enumerate(self.cells) if isinstance(cell, kind))
+
+    def at(self, k: int, kind: type[C]) -> C:
+        cell = self.cells[k]
+        assert isinstance(cell, kind)
+        return cell
+
+    def source(self, operand: Operand) -> Cell | None:
+        return self.cells[operand.k] if isinstance(operand, Val) else None
+
+    @cached_property
+    def scopes(self) -> tuple[int, ...]:
+        """Each cell's innermost loop. A `Loop` and its `End` are inside their own."""
+        scopes, open_loops = [], [TOP]
+        for k, cell in enumerate(self.cells):
+            if isinstance(cell, Loop):
+                open_loops.append(k)
+            scopes.append(open_loops.pop() if isinstance(cell, End) else open_loops[-1])
+        return tuple(scopes)
+
+    @cached_property
+    def nests(self) -> dict[int, tuple[int, ...]]:
+        """For each scope, the loops that hold it: outermost first, itself last."""
+        nests: dict[int, tuple[int, ...]] = {TOP: ()}
+        around: tuple[int, ...] = ()
+        for k, cell in enumerate(self.cells):
+            if isinstance(cell, Loop):
+                around = nests[k] = (*around, k)
+            elif isinstance(cell, End):
+                around = around[:-1]
+        return nests
+
+    @cached_property
+    def ends(self) -> dict[int, int]:
+        """Each loop's `End`."""
+        return {cell.loop.k: k for k, cell in self.each(End)}
+
+    @cached_property
+    def nexts(self) -> dict[int, int]:
+        """Each carry's `Next`."""
+        return {cell.carry.k: k for k, cell in self.each(Next)}
+
+    @cached_property
+    def users(self) -> tuple[list[int], ...]:
+        users: tuple[list[int], ...] = tuple([] for _ in self.cells)
+        for k, cell in enumerate(self.cells):
+            for operand in cell.operands:
+                if isinstance(operand, Val):
+                    users[operand.k].append(k)
+        return users
+
+    def nest(self, k: int) -> tuple[int, ...]:
+        return self.nests[self.scopes[k]]
+
+    def parent(self, loop: int) -> int:
+        return (TOP, *self.nests[loop])[-2]
+
+    def inside(self, operand: Operand, loop: int) -> bool:
+        """Whether the operand is computed in the loop, at any depth."""
+        return isinstance(operand, Val) and loop <= operand.k <= self.ends[loop]
+
+    def again(self, loop: int) -> Operand:
+        return self.at(self.ends[loop], End).again
+
+    def carried(self, carry: int) -> tuple[Operand, Operand]:
+        """A carry's first value, and its next."""
+        return self.at(carry, Carry).init, self.at(self.nexts[carry], Next).value

@@ -1,0 +1,47 @@
+"""The rules that every program obeys. A breach is a fault in the compiler, never in the user's kernel."""
+
+from collections.abc import Iterator
+
+from dae.ir.cells import Access, Carry, Cell, End, Final, In, Loop, Next, Op, Operand, Val
+from dae.ir.printer import show_cell
+from dae.ir.program import TOP, Program
+
+
+class MalformedProgramError(AssertionError):
+    pass
+
+
+def verify(program: Program) -> None:
+    if sum(1 for _ in program.each(Loop)) != len(program.ends):
+        raise MalformedProgramError("loops and their ends do not pair up")
+    for k, cell in enumerate(program.cells):
+        for breach in _breaches(program, k, cell):
+            raise MalformedProgramError(f"{show_cell(program, k)}: {breach}")
+    if not all(_visible(program, result.value, len(program.cells), TOP) for result in program.results):
+        raise MalformedProgramError("a result is not visible outside the loops")
+
+
+def _visible(program: Program, operand: Operand, user: int, scope: int) -> bool:
+    if isinstance(operand, Val):
+        return 0 <= operand.k < user and program.scopes[operand.k] in (TOP, *program.nests[scope])
+    return not isinstance(operand, In) or 0 <= operand.k < len(program.signature.inputs)
+
+
+def _breaches(program: Program, k: int, cell: Cell) -> Iterator[str]:
+    scope = program.scopes[k]
+    if isinstance(cell, Final):
+        if not isinstance(program.source(cell.next), Next) or program.parent(program.scopes[cell.next.k]) != scope:
+            yield "it does not follow the loop of a Next"
+        return
+    if not all(_visible(program, operand, k, scope) for operand in cell.operands):
+        yield "an operand is later, or inside a loop that has ended"
+    if isinstance(cell, Op) and len(cell.args) != cell.operator.arity:
+        yield "the wrong number of operands"
+    if isinstance(cell, Access) and len(cell.index) != len(program.arrays[cell.array].shape):
+        yield "the wrong number of axes"
+    if isinstance(cell, Carry | End) and cell.loop.k != scope:
+        yield "it is not directly in its loop"
+    if isinstance(cell, Carry) and (k not in program.nexts or program.inside(cell.init, scope)):
+        yield "a carry needs a first value from outside, and a Next"
+    if isinstance(cell, Next) and (program.scopes[cell.carry.k] != scope or program.nexts[cell.carry.k] != k):
+        yield "it is not the one Next of a carry in its loop"

@@ -1,0 +1,1 @@
+"""IR to IR, and the analyses behind it."""

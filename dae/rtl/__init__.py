@@ -1,0 +1,1 @@
+"""Verilog: the combinational, sequenced and pipelined forms, their benches, and the AXI shell."""

@@ -1,0 +1,89 @@
+"""A finished pipelined design, as benches, shells and manifests see it: files, and the ports of its top module."""
+
+from dataclasses import dataclass
+
+from dae.ir.cells import Fault
+from dae.ir.integers import IntType
+
+
+@dataclass(frozen=True)
+class Port:
+    name: str
+    width: int
+    output: bool
+
+
+@dataclass(frozen=True)
+class ScalarPort:
+    """An input or a result. An input is the scalar `parameter`, or with `axis` a run-time extent of that array."""
+
+    name: str
+    type: IntType
+    parameter: str = ""
+    axis: int | None = None
+
+
+@dataclass(frozen=True)
+class MemoryPort:
+    """An array parameter. Its signals are named `<prefix>_rd_valid` and so on; it may have none."""
+
+    parameter: str
+    prefix: str
+    element: IntType
+    shape: tuple[int | None, ...]  # None for a run-time extent
+    word_bits: int
+    address_bits: int
+    reads: bool
+    writes: bool
+
+    @property
+    def ports(self) -> list[Port]:
+        read = [("rd_valid", 1, True), ("rd_ready", 1, False), ("rd_addr", self.address_bits, True)]
+        read += [("rsp_valid", 1, False), ("rsp_data", self.word_bits, False)]
+        write = [("wr_valid", 1, True), ("wr_ready", 1, False), ("wr_addr", self.address_bits, True)]
+        write += [("wr_data", self.word_bits, True), ("wr_strb", self.word_bits // 8, True), ("wr_ack", 1, False)]
+        signals = read * self.reads + write * self.writes
+        return [Port(f"{self.prefix}_{name}", width, output) for name, width, output in signals]
+
+
+@dataclass(frozen=True)
+class Interface:
+    """Every scalar and every run-time extent has a port, used or not."""
+
+    kernel: str
+    top: str
+    parameters: tuple[str, ...]
+    inputs: tuple[ScalarPort, ...]
+    memories: tuple[MemoryPort, ...]
+    results: tuple[ScalarPort, ...]
+    faults: tuple[Fault, ...]  # `error_cause` is 0, or one more than a position here
+
+    CAUSE_BITS = 16
+
+    @property
+    def ports(self) -> list[Port]:
+        return [
+            *(Port(name, 1, False) for name in ("clk", "rst", "start")),
+            *(Port(name, 1, True) for name in ("done", "error")),
+            Port("error_cause", self.CAUSE_BITS, True),
+            *(Port(scalar.name, scalar.type.bits, False) for scalar in self.inputs),
+            *(Port(scalar.name, scalar.type.bits, True) for scalar in self.results),
+            *(port for memory in self.memories for port in memory.ports),
+        ]
+
+
+@dataclass(frozen=True)
+class Wait:
+    """A wire of the top module that is high in each cycle in which a token waits for this reason."""
+
+    signal: str
+    description: str
+
+
+@dataclass(frozen=True)
+class Design:
+    """Each file holds one module, and is named after it. Every module's name starts with the top's."""
+
+    interface: Interface
+    files: dict[str, str]
+    waits: tuple[Wait, ...]

@@ -1,0 +1,1 @@
+"""Lanes, stages and queue depths: the one final description of the hardware."""

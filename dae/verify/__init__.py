@@ -1,0 +1,1 @@
+"""What the compiler is checked against."""

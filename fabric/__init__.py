@@ -1,0 +1,1 @@
+"""The hardware that dae targets: Verilog tiles and target presets."""
