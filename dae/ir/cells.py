@@ -35,7 +35,8 @@ class Const:
 
 
 Operand = In | Val | Const
-FALSE, TRUE = Const(0), Const(1)
+FALSE: Operand = Const(0)
+TRUE: Operand = Const(1)
 FOREVER = Const(1 << 62)  # the trips of a `while`: over a thousand years at any clock rate
 
 
