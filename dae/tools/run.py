@@ -1,0 +1,102 @@
+"""Starts outside tools, with a time limit and errors that a user can act on."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from dae.errors import DaeError
+
+_SHOWN_LINES = 30
+_SYSTEM_PACKAGES = {  # tool: its package in apt, and in Homebrew
+    "iverilog": ("iverilog", "icarus-verilog"),
+    "vvp": ("iverilog", "icarus-verilog"),
+    "verilator": ("verilator g++ make", "verilator"),
+    "yosys": ("yosys", "yosys"),
+}
+
+
+class ToolFailed(DaeError):
+    """A tool ran and exited with an error. `output` is all that it printed."""
+
+    def __init__(self, tool: str, output: str) -> None:
+        super().__init__(tool, output)
+        self.tool, self.output = tool, output
+
+    def __str__(self) -> str:
+        return "\n  ".join([f"{self.tool} failed:", *self.output.strip().splitlines()[-_SHOWN_LINES:]])
+
+
+def install_command(tool: str) -> str:
+    if tool.startswith("yowasp-"):
+        return "pip install 'dae-fabric[synth]'"
+    apt, brew = _SYSTEM_PACKAGES.get(tool, (tool, tool))
+    return f"brew install {brew}" if sys.platform == "darwin" else f"sudo apt-get install {apt}"
+
+
+def find_tool(tool: str) -> str:
+    """Looks on PATH, then beside this Python, where pip puts tools even if its environment is not activated."""
+    found = shutil.which(tool) or shutil.which(tool, path=Path(sys.executable).parent)
+    if found is None:
+        raise DaeError(f"{tool} is not installed\n  help: {install_command(tool)}")
+    return os.path.abspath(found)
+
+
+def run_tool(
+    argv: Sequence[str | Path],
+    cwd: str | Path | None = None,
+    timeout: float = 600,
+    on_line: Callable[[str], None] | None = None,
+) -> str:
+    """Returns the tool's standard output, and gives `on_line` each line of it as it arrives."""
+    name, command = Path(argv[0]).name, [find_tool(str(argv[0])), *argv[1:]]
+    with (
+        TemporaryFile("w+", errors="replace") as complaints,
+        subprocess.Popen(
+            command,
+            cwd=cwd,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=complaints,
+            errors="replace",
+            process_group=0,
+        ) as process,
+    ):
+        output = _follow(name, process, timeout, on_line)
+        if process.returncode:
+            complaints.seek(0)
+            raise ToolFailed(name, output + complaints.read())
+    return output
+
+
+def _follow(name: str, process: "subprocess.Popen[str]", timeout: float, on_line: Callable[[str], None] | None) -> str:
+    late = threading.Event()
+
+    def stop() -> None:
+        late.set()
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)  # the whole group, since compilers start compilers
+
+    alarm = threading.Timer(timeout, stop)
+    alarm.start()
+    lines = []
+    try:
+        for line in process.stdout or ():
+            lines.append(line)
+            if on_line:
+                on_line(line)
+        process.wait()
+    except BaseException:
+        stop()
+        raise
+    finally:
+        alarm.cancel()
+    if late.is_set():
+        raise DaeError(f"{name} did not finish in {timeout:g} s")
+    return "".join(lines)
