@@ -1,0 +1,40 @@
+"""From a kernel to a folder of Verilog."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from dae.host.kernel import Kernel
+from dae.host.output import Contents, write_folder
+from dae.report.manifest import describe_design
+from dae.rtl.design import Design
+from dae.rtl.pipelined import emit_pipelined
+from dae.schedule.pipeline import PipelineSchedule, schedule_program
+from dae.target import FabricTarget
+
+Bus = Literal["native", "axi4"]
+
+
+@dataclass(frozen=True)
+class Build:
+    schedule: PipelineSchedule
+    design: Design
+
+    def write(self, folder: Path, bus: Bus = "native", extras: Contents | None = None) -> str:
+        """Writes the design, its manifest and `extras`, and returns the top module's name."""
+        design, target = self.design, self.schedule.target
+        top, sources, described = design.interface.top, design.files, describe_design(design.interface, target)
+        if bus == "axi4":
+            from dae.rtl.axi import wrap  # its templates are slow to import, and most builds have no use for them
+
+            block = wrap(design, target)
+            top, sources, described = block.top, block.sources, described | block.manifest
+            extras = {**block.extras, **(extras or {})}
+        verilog = sorted(name for name in sources if name.endswith(".v"))
+        write_folder(folder, {**sources, **(extras or {})}, {"top": top, "sources": verilog, "bus": bus} | described)
+        return top
+
+
+def build_kernel(kernel: Kernel, target: FabricTarget) -> Build:
+    schedule = schedule_program(kernel.program, target)
+    return Build(schedule, emit_pipelined(schedule))

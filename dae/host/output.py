@@ -1,0 +1,89 @@
+"""Writes a folder of generated files: all of them or none, and never over a file that is someone else's."""
+
+import hashlib
+import json
+import os
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from dae.errors import DaeError
+
+MANIFEST = "manifest.json"
+FORMAT = 1
+_GENERATOR = "dae"
+
+Contents = Mapping[str, str | bytes | Path]  # by file name; a path is a file to copy
+
+
+def write_folder(folder: Path, contents: Contents, manifest: Mapping[str, Any]) -> None:
+    """The manifest lists each file with its hash, which is how the next build knows what it may replace or remove."""
+    files = {name: _as_bytes(contents[name]) for name in sorted(contents)}
+    hashes = {name: _hash(data) for name, data in files.items()}
+    described = {"format": FORMAT, "generator": _GENERATOR, **manifest, "files": hashes}
+    files[MANIFEST] = (json.dumps(described, indent=2) + "\n").encode()
+    try:
+        earlier = _earlier_files(folder)
+        for name, data in files.items():
+            path = folder / name
+            if os.path.lexists(path) and name not in earlier and not _holds(path, _hash(data)):
+                raise DaeError(f"{path} is in the way, and dae did not write it\n  help: move it, or use another -o")
+        stale = [name for name in earlier if name not in files and _holds(folder / name, earlier[name])]
+        _swap(folder, files, stale)
+    except OSError as error:
+        raise DaeError(f"cannot write to {folder}: {error.strerror}") from None
+
+
+def _as_bytes(content: str | bytes | Path) -> bytes:
+    if isinstance(content, Path):
+        return content.read_bytes()
+    return content.encode() if isinstance(content, str) else content
+
+
+def _hash(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def _holds(path: Path, expected_hash: str) -> bool:
+    return path.is_file() and _hash(path.read_bytes()) == expected_hash
+
+
+def _earlier_files(folder: Path) -> dict[str, str]:
+    """The files of the last build that are still there. Only the folder's own entries count, whatever it lists."""
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+    except (FileNotFoundError, ValueError):
+        return {}
+    match manifest:
+        case {"generator": generator, "format": version, "files": dict(files)} if generator == _GENERATOR:
+            if version != FORMAT:
+                raise DaeError(f"{folder / MANIFEST} has format {version}, and this dae knows only format {FORMAT}")
+            listed = files | {MANIFEST: ""}
+            return {path.name: listed[path.name] for path in folder.iterdir() if path.name in listed and path.is_file()}
+    return {}
+
+
+def _swap(folder: Path, files: Mapping[str, bytes], stale: list[str]) -> None:
+    """Everything is written aside first, so only renames touch the folder, and each of those can be undone."""
+    with ExitStack() as created:
+        for missing in reversed([path for path in (folder, *folder.parents) if not path.exists()]):
+            missing.mkdir(exist_ok=True)
+            created.callback(_remove_if_empty, missing)
+        with TemporaryDirectory(dir=folder, prefix=".dae-") as aside, ExitStack() as undo:
+            for name, data in files.items():
+                Path(aside, f"new-{name}").write_bytes(data)
+            replaced = [name for name in (*stale, *files) if os.path.lexists(folder / name)]
+            moves = [(folder / name, Path(aside, f"old-{name}")) for name in replaced]
+            moves += [(Path(aside, f"new-{name}"), folder / name) for name in files]
+            for source, destination in moves:
+                os.replace(source, destination)
+                undo.callback(os.replace, destination, source)
+            undo.pop_all()
+        created.pop_all()
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()
