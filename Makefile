@@ -1,0 +1,61 @@
+# make rtl NAME=gemm    build, simulate and check an example (or FILE.py:NAME), into rtl_out/
+# make test             the tests
+# make lint             style, types and layering
+# make fuzz             random kernels against Python, for a long time
+# make benchmarks       the speed and size goals
+# Each installs what it needs: Python packages into $(VENV), and system tools through .ci/need.
+
+PYTHON ?= python3
+VENV ?= .venv
+NAME = gemm
+
+# NAME reaches its command through the environment, so neither make nor the shell interprets it.
+override NAME := $(value NAME)
+export NAME PYTHON
+
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip --disable-pip-version-check --no-input --quiet
+TEST_TOOLS := iverilog verilator yosys g++ git libpython
+
+.PHONY: rtl test lint fuzz benchmarks test-tools clean
+.NOTPARALLEL:
+
+rtl: $(VENV)/.installed
+	@sh .ci/need iverilog
+	@$(BIN)/python -m dae.cli.all_forms rtl_out -- "$$NAME"
+
+test: test-tools
+	$(BIN)/python -m pytest -n auto
+
+lint: $(VENV)/.installed-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict dae fabric benchmarks
+	$(BIN)/mypy --strict examples
+	$(BIN)/lint-imports
+
+fuzz: test-tools
+	$(BIN)/python -m tests.fuzz
+
+benchmarks: test-tools $(VENV)/.installed-synth
+	@status=0; for script in benchmarks/[!_]*.py; do \
+	    echo "== $$script"; $(BIN)/python -m "benchmarks.$$(basename "$$script" .py)" || status=1; \
+	done; exit $$status
+
+test-tools: $(VENV)/.installed-test
+	@sh .ci/need $(TEST_TOOLS)
+
+$(BIN)/pip:
+	@sh .ci/need venv
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: pyproject.toml | $(BIN)/pip
+	$(PIP) install --editable .
+	@touch $@
+
+$(VENV)/.installed-%: pyproject.toml | $(BIN)/pip
+	$(PIP) install --editable '.[$*]'
+	@touch $@ $(VENV)/.installed
+
+clean:
+	rm -rf build dist rtl_out/*/ .hypothesis .import_linter_cache .mypy_cache .pytest_cache .ruff_cache
