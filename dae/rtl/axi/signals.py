@@ -1,0 +1,49 @@
+"""The shell's ports, under the names from which IP packagers infer interfaces."""
+
+from dae.rtl.axi.plan import Master, Plan
+from dae.rtl.design import Port
+
+CLOCK, RESET, INTERRUPT, CONTROL = "ap_clk", "ap_rst_n", "irq", "s_axi_control"
+
+Channels = dict[str, dict[str, int]]  # the widths of each channel's signals, apart from valid and ready
+
+
+def _interface(name: str, channels: Channels, is_master: bool) -> list[Port]:
+    ports = []
+    for channel, fields in channels.items():
+        sends = (channel in ("aw", "w", "ar")) == is_master
+        ports += [Port(f"{name}_{channel}{field}", width, sends) for field, width in (fields | {"valid": 1}).items()]
+        ports.append(Port(f"{name}_{channel}ready", 1, not sends))
+    return ports
+
+
+def control_ports(plan: Plan) -> list[Port]:
+    request = {"addr": plan.control_address_bits, "prot": 3}
+    data = {"data": 32}
+    channels = {"aw": request, "w": data | {"strb": 4}, "b": {"resp": 2}, "ar": request, "r": data | {"resp": 2}}
+    return _interface(CONTROL, channels, is_master=False)
+
+
+def master_ports(plan: Plan, master: Master) -> list[Port]:
+    """All five channels, used or not, since some tools take no master that lacks one."""
+    data_bits = plan.target.axi_data_bits
+    request = {"id": master.id_bits, "addr": plan.target.axi_address_bits, "len": 8, "size": 3, "burst": 2}
+    request |= {"lock": 1, "cache": 4, "prot": 3, "qos": 4}
+    channels = {
+        "aw": request,
+        "w": {"data": data_bits, "strb": data_bits // 8, "last": 1},
+        "b": {"id": master.id_bits, "resp": 2},
+        "ar": request,
+        "r": {"id": master.id_bits, "data": data_bits, "resp": 2, "last": 1},
+    }
+    return _interface(master.name, channels, is_master=True)
+
+
+def shell_ports(plan: Plan) -> list[Port]:
+    return [
+        Port(CLOCK, 1, False),
+        Port(RESET, 1, False),
+        Port(INTERRUPT, 1, True),
+        *control_ports(plan),
+        *(port for master in plan.masters for port in master_ports(plan, master)),
+    ]
