@@ -1,0 +1,219 @@
+"""Calls. Helpers are inlined."""
+
+import ast
+import inspect
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from types import FunctionType
+
+from dae.errors import CompileError
+from dae.frontend import arithmetic
+from dae.frontend.builtins import HANDLERS, BitCount
+from dae.frontend.constants import fold, is_pure, is_sequence
+from dae.frontend.context import Context
+from dae.frontend.iteration import Generator, unpack
+from dae.frontend.scopes import Frame, local_names, own_nodes
+from dae.frontend.source import Definition, Source, find_definition
+from dae.frontend.types import KernelFunction, ScalarType
+from dae.frontend.values import NONE, Opaque, Static, Value, constant, describe, is_constant, lift
+from dae.ir.cells import Const, Operand
+
+_LONGEST_FOLDED_GENERATOR = 256
+_ADVICE = {
+    "print": "remove it, or put it under a module constant that is False when you build",
+    "zeros": "use `zeros(shape, type)` from dae",
+    "empty": "use `zeros(shape, type)` from dae",
+    "pow": "multiply in a loop, or write `1 << n` for a power of two",
+    "float": "scale to fixed point",
+    "round": "add half the divisor before `//` or `>>`",
+}
+_CALLABLE = "a kernel calls plain Python helpers, the integer types, `zeros`, and " + ", ".join(
+    sorted(getattr(function, "__name__", "") for function in HANDLERS if not isinstance(function, FunctionType))
+)
+
+
+@dataclass(eq=False)
+class Helper(Opaque):
+    node: Definition
+    defaults: list[Value]
+    keyword_defaults: dict[str, Value]
+    function: FunctionType
+    source: Source
+    parent: Frame | None = None
+
+    description = "a function"
+
+    @staticmethod
+    def of(function: FunctionType) -> "Helper":
+        source, node = find_definition(function)
+        keywords = {name: lift(value) for name, value in (function.__kwdefaults__ or {}).items()}
+        return Helper(node, [lift(value) for value in function.__defaults__ or ()], keywords, function, source)
+
+    @staticmethod
+    def nested(context: Context, node: Definition) -> "Helper":
+        defaults = [context.evaluate(default) for default in node.args.defaults]
+        named = zip(node.args.kwonlyargs, node.args.kw_defaults, strict=True)
+        keywords = {arg.arg: context.evaluate(default) for arg, default in named if default}
+        return Helper(node, defaults, keywords, context.frame.function, context.frame.source, context.frame)
+
+    @property
+    def name(self) -> str:
+        return "lambda" if isinstance(self.node, ast.Lambda) else self.node.name
+
+    def signature(self) -> inspect.Signature:
+        given, make = self.node.args, inspect.Parameter
+        plain = [make(arg.arg, make.POSITIONAL_ONLY) for arg in given.posonlyargs]
+        plain += [make(arg.arg, make.POSITIONAL_OR_KEYWORD) for arg in given.args]
+        for k, default in enumerate(self.defaults, len(plain) - len(self.defaults)):
+            plain[k] = plain[k].replace(default=default)
+        rest = [make(given.vararg.arg, make.VAR_POSITIONAL)] if given.vararg else []
+        for arg in given.kwonlyargs:
+            rest.append(make(arg.arg, make.KEYWORD_ONLY, default=self.keyword_defaults.get(arg.arg, make.empty)))
+        return inspect.Signature(plain + rest)
+
+
+def call(context: Context, callee: Value, args: Sequence[Value], keywords: dict[str, Value]) -> Value:
+    if isinstance(callee, Helper):
+        return _inline(context, callee, args, keywords)
+    if isinstance(callee, BitCount):
+        method = callee
+        return _apply(
+            context, "it", lambda _: arithmetic.magnitude(context, method.operator, method.value), args, keywords
+        )
+    if not isinstance(callee, Static) or not callable(callee.value):
+        raise context.refusal(f"{describe(callee)} cannot be called", _CALLABLE)
+    function = callee.value.function if isinstance(callee.value, KernelFunction) else callee.value
+    name = getattr(function, "__name__", repr(function))
+    if isinstance(function, ScalarType):
+        element = function.element
+        return _apply(
+            context, f"`{name}`", lambda _, x: context.builder.wrap(context.integer(x), element), args, keywords
+        )
+    handler = next((handler for known, handler in HANDLERS.items() if known is function), None)
+    if is_pure(function):
+        args = [_spelled_out(context, arg) for arg in args]
+        if _folds(args, keywords, has_handler=handler is not None):
+            return fold(context, function, *args, **keywords)
+    if handler:
+        return _apply(context, f"`{name}`", handler, args, keywords)
+    if isinstance(function, FunctionType) and not is_library(function):
+        try:
+            helper = Helper.of(function)
+        except CompileError as error:
+            raise CompileError(error.message, error.span or context.builder.span, error.help) from None
+        return _inline(context, helper, args, keywords)
+    reason = "takes only constants in a kernel" if is_pure(function) else "cannot be called in a kernel"
+    raise context.refusal(f"`{name}` {reason}", _ADVICE.get(name, _CALLABLE))
+
+
+def is_library(function: FunctionType) -> bool:
+    """Goes by the file too, since a user's module may share its name with a standard one."""
+    package = (function.__module__ or "").partition(".")[0]
+    standard = package in sys.stdlib_module_names and function.__code__.co_filename.startswith(
+        (sys.base_prefix, "<fro")
+    )
+    return standard or package == "numpy"
+
+
+def _folds(args: Sequence[Value], keywords: dict[str, Value], *, has_handler: bool) -> bool:
+    if not all(map(is_constant, [*args, *keywords.values()])) or "key" in keywords:
+        return False
+    # What would raise, or take long, is left to run time.
+    things: list[object] = [constant(arg) for arg in args]
+    awkward = any(isinstance(thing, range) and thing[1 << 16 :] for thing in things)
+    empty = len(things) == 1 and is_sequence(things[0]) and not len(things[0])  # type: ignore[arg-type]
+    return not (
+        has_handler and (awkward or empty or (len(args) == 2 and args[1] == Const(0) and isinstance(args[0], Const)))
+    )
+
+
+def _spelled_out(context: Context, value: Value) -> Value:
+    """A short generator that reads nothing but constants is a constant too."""
+    if not isinstance(value, Generator) or not is_constant(value.first):
+        return value
+    first, nodes = constant(value.first), list(ast.walk(value.node))
+    if not isinstance(first, range | tuple | list | bytes | str) or first[_LONGEST_FOLDED_GENERATOR:]:
+        return value
+    if sum(isinstance(node, ast.comprehension | ast.NamedExpr) for node in nodes) > 1:
+        return value
+    for name in {node.id for node in nodes if isinstance(node, ast.Name)} - value.frame.names:
+        try:
+            with context.inside(value.frame):
+                held = context.lookup(name)
+        except CompileError:
+            return value
+        if not is_constant(held):
+            return value
+    # A call or a subscript might raise or not be constant, and `any` and `all` must then be able to stop before it.
+    if any(
+        isinstance(node, ast.Call)
+        for part in (value.node.elt, *value.node.generators[0].ifs)
+        for node in ast.walk(part)
+    ):
+        return value
+    return tuple(unpack(context, value))
+
+
+def _apply(
+    context: Context, name: str, handler: Callable[..., Value], args: Sequence[Value], keywords: dict[str, Value]
+) -> Value:
+    try:
+        inspect.signature(handler).bind(context, *args, **keywords)
+    except TypeError as error:
+        raise context.refusal(f"{name} does not take these arguments: {error}", "correct the call") from None
+    return handler(context, *args, **keywords)
+
+
+def _inline(context: Context, helper: Helper, args: Sequence[Value], keywords: dict[str, Value]) -> Value:
+    if any(node is helper.node for node in context.calls):
+        raise context.refusal(
+            f"`{helper.name}` calls itself, and helpers are inlined",
+            "write the recursion as a loop, with a stack in a `zeros` array if it needs one",
+        )
+    if helper.node.args.kwarg:
+        raise context.refusal(f"`{helper.name}` takes `**{helper.node.args.kwarg.arg}`", "name each argument")
+    try:
+        bound = helper.signature().bind(*args, **keywords)
+    except TypeError as error:
+        raise context.refusal(f"`{helper.name}` does not take these arguments: {error}", "correct the call") from None
+    bound.apply_defaults()
+    frame = Frame(helper.node, local_names(helper.node), helper.function, helper.source, helper.parent)
+    for name, value in bound.arguments.items():
+        context.flow.set((frame, name), value)
+        if isinstance(value, Operand):
+            context.builder.name(value, name)
+    context.calls.append(helper.node)
+    try:
+        return run_function(context, frame, f"what `{helper.name}` returns")
+    finally:
+        context.calls.pop()
+
+
+def run_function(context: Context, frame: Frame, subject: str) -> Value:
+    """Runs a function whose arguments are set already, and gives what it returns."""
+    node = frame.node
+    assert isinstance(node, Definition)
+    with context.inside(frame), context.flow.label() as frame.exit:
+        if isinstance(node, ast.Lambda):
+            leave(context, context.evaluate(node.body))
+        else:
+            for part in own_nodes(node.body):
+                if isinstance(part, ast.Yield | ast.YieldFrom):
+                    raise CompileError(
+                        "`yield` is not supported", frame.source.span(part), "use a generator expression, or a loop"
+                    )
+            context.execute(node.body)
+            if context.flow.alive:
+                leave(context, NONE)
+    value = context.read((frame.exit, "<result>"), subject)
+    context.flow.forget(frame.exit)
+    return value
+
+
+def leave(context: Context, value: Value) -> None:
+    """Returns from the current function. Its variables are dropped, so that no mux is built for them."""
+    frame = context.frame
+    context.flow.set((frame.exit, "<result>"), context.returned(value))
+    context.flow.forget(frame)
+    context.flow.jump(frame.exit)

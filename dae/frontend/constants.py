@@ -1,0 +1,102 @@
+"""Evaluates constant expressions in Python, and turns constant sequences into ROMs."""
+
+import builtins
+import math
+from collections.abc import Callable, Sequence
+from types import BuiltinFunctionType
+from typing import Any
+
+import numpy as np
+
+from dae.frontend.context import Context
+from dae.frontend.values import Axis, Rom, Static, Value, View, constant, describe, is_constant, lift
+from dae.ir.cells import FALSE, TRUE, Const
+from dae.ir.integers import wrap
+
+MOST_ENTRIES = 1 << 16
+_MOST_AXES = 32
+_BUILTINS = (
+    "abs all any bin bool bytes chr divmod float frozenset hex int len list max min ord pow round set sorted str"
+)
+_PURE = [*(getattr(builtins, name) for name in _BUILTINS.split()), sum, tuple, np.array, np.arange, np.iinfo]
+_IMMUTABLE = (int, float, str, bytes, tuple, frozenset, range)
+
+
+def is_pure(function: object) -> bool:
+    """Whether one call at compile time stands for every call at run time."""
+    if any(function is known for known in _PURE) or isinstance(function, np.ufunc):
+        return True
+    if isinstance(function, BuiltinFunctionType):
+        owner = function.__self__
+        reads = isinstance(owner, list | dict) and function.__name__ in ("count", "index", "get")
+        return reads or owner is math or isinstance(owner, _IMMUTABLE) or owner in (int, bytes)
+    return isinstance(function, type) and issubclass(function, np.number)
+
+
+def fold(context: Context, function: Callable[..., object], *args: Value, **keywords: Value) -> Value:
+    given = [constant(arg) for arg in args]
+    if any(isinstance(arg, range) and arg[MOST_ENTRIES:] for arg in given):
+        raise _too_large(context)
+    try:
+        return lift(function(*given, **{name: constant(value) for name, value in keywords.items()}))
+    except Exception as error:
+        raise context.refusal(
+            f"this constant expression raises {type(error).__name__}: {error}", "correct it, or remove it"
+        ) from None
+
+
+def _too_large(context: Context) -> Exception:
+    return context.refusal(
+        f"a constant table holds at most {MOST_ENTRIES:,} entries", "pass it to the kernel as an array argument"
+    )
+
+
+def check_size(context: Context, entries: int) -> None:
+    if entries > MOST_ENTRIES:
+        raise _too_large(context)
+
+
+def is_sequence(thing: object) -> bool:
+    return isinstance(thing, tuple | list | bytes | bytearray | range) or (
+        isinstance(thing, np.ndarray) and thing.ndim > 0
+    )
+
+
+def is_table(value: Value) -> bool:
+    return isinstance(value, Static | tuple) and is_constant(value) and is_sequence(constant(value))
+
+
+def table_view(context: Context, value: Value) -> View:
+    table: Any = constant(value)
+    level: list[Any] = [table]  # the nodes at one depth, with None as padding
+    shape: list[int] = []
+    lengths: list[tuple[int, ...] | None] = []
+    while (
+        len(shape) < _MOST_AXES and (rows := [row for row in level if row is not None]) and all(map(is_sequence, rows))
+    ):
+        width = max(map(len, rows))
+        check_size(context, len(level) * width)
+        ragged = any(len(row) != width for row in rows)
+        lengths.append(tuple(0 if row is None else len(row) for row in level) if ragged else None)
+        shape.append(width)
+        level = [item for row in level for item in _padded(context, () if row is None else row, width)]
+    entries = tuple(0 if item is None else _entry(context, item) for item in level)
+    rom = Rom(entries, tuple(shape), tuple(lengths), isinstance(table, np.ndarray))
+    return View(rom, tuple(Axis(FALSE, TRUE, Const(extent)) for extent in shape), TRUE)
+
+
+def _padded(context: Context, row: Sequence[object], width: int) -> list[object]:
+    for item in row:
+        if item is None:
+            _entry(context, item)
+    return [*row, *[None] * (width - len(row))]
+
+
+def _entry(context: Context, item: object) -> int:
+    value = lift(item)
+    if not isinstance(value, Const):
+        raise context.refusal(
+            f"this table holds {describe(value)} where an integer is needed",
+            "a table that is read at run time holds only integers, all nested to the same depth",
+        )
+    return wrap(value.c)

@@ -1,0 +1,144 @@
+"""The state that every part of the lowering shares."""
+
+import ast
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from dae.errors import CompileError
+from dae.frontend.flow import Flow, Variable
+from dae.frontend.scopes import Frame
+from dae.frontend.source import Located
+from dae.frontend.values import Static, Unusable, Value, View, describe, lift
+from dae.ir.builder import Builder
+from dae.ir.cells import FALSE, Check, Const, Fault, Operand
+from dae.ir.integers import Interval, wrap
+
+MOST_NESTING = 100
+MOST_STEPS = 50_000
+
+
+@dataclass
+class Hindsight:
+    """What a loop's header needs to know and only its body shows. The kernel is lowered again while this grows."""
+
+    uncarried: set[Hashable] = field(default_factory=set)  # variables that an iteration leaves as another kind of thing
+    ranges: dict[Hashable, Interval] = field(default_factory=dict)  # of the items of each `min` and `max`
+    grew: bool = False
+
+
+class Context(ABC):
+    def __init__(self, builder: Builder, frame: Frame, hindsight: Hindsight) -> None:
+        self.builder, self.frame, self.hindsight = builder, frame, hindsight
+        self.flow = Flow(builder)
+        self.op = builder.op
+        self.calls: list[ast.AST] = [frame.node]  # the definitions being inlined
+        self.unnamed: set[int] = set()  # local arrays that no variable has held yet
+        self._nodes: list[Located] = []
+        self._steps = 0
+
+    @abstractmethod
+    def evaluate(self, node: ast.expr) -> Value: ...
+
+    @abstractmethod
+    def test(self, node: ast.expr) -> Operand:
+        """The truth of an expression."""
+
+    @abstractmethod
+    def assign(self, target: ast.expr, value: Value) -> None: ...
+
+    @abstractmethod
+    def execute(self, block: Sequence[ast.stmt]) -> None: ...
+
+    @abstractmethod
+    def call(self, callee: Value, args: Sequence[Value], keywords: dict[str, Value]) -> Value: ...
+
+    @abstractmethod
+    def returned(self, value: Value) -> Value:
+        """What the current function hands back when it returns `value`."""
+
+    @property
+    def place(self) -> Hashable:
+        """Names the current node in this inlined copy, the same way each time the kernel is lowered."""
+        return tuple((node.lineno, node.col_offset, node.end_col_offset) for node in self._nodes)
+
+    @contextmanager
+    def at(self, node: Located) -> Iterator[None]:
+        """Gives new cells and refusals the node's span."""
+        outer, self.builder.span = self.builder.span, self.frame.source.span(node)
+        self._nodes.append(node)
+        try:
+            self.spend(1)
+            if len(self._nodes) > MOST_NESTING:
+                raise self.too_deep()
+            yield
+        finally:
+            self._nodes.pop()
+            self.builder.span = outer
+
+    @contextmanager
+    def inside(self, frame: Frame) -> Iterator[None]:
+        outer, self.frame = self.frame, frame
+        try:
+            yield
+        finally:
+            self.frame = outer
+
+    def spend(self, steps: int) -> None:
+        self._steps += steps
+        if self._steps > MOST_STEPS:
+            raise self.refusal(
+                f"with its helpers inlined, this kernel has over {MOST_STEPS:,} expressions and statements",
+                "call large helpers from a loop, or split the kernel",
+            )
+
+    def too_deep(self) -> CompileError:
+        return self.refusal(
+            f"this is nested too deeply: the limit is {MOST_NESTING} levels of statements, expressions and calls",
+            "give some of the inner parts names, and compute them first",
+        )
+
+    def refusal(self, message: str, help: str) -> CompileError:
+        return CompileError(message, self.builder.span, help)
+
+    def check(self, ok: Operand, exception: type[Exception], message: str) -> None:
+        failed = self.builder.all_of(self.flow.guard, self.builder.negate(ok))
+        if failed != FALSE:
+            self.builder.add(Check(failed, Fault(exception, message, self.builder.span)))
+
+    def exact(self, value: Value) -> Operand:
+        """The value as an integer. A constant may still be wider than a word."""
+        if isinstance(value, Operand):
+            return value
+        if isinstance(value, Static) and isinstance(value.value, float):
+            raise self.refusal(
+                f"{value.value!r} is a float, and a kernel computes only with integers",
+                "scale to fixed point, as in `x * 3 >> 2` for `x * 0.75`, or convert a constant with `int(...)`",
+            )
+        advice = "loop over it, and use one element at a time" if isinstance(value, View) else "use an integer here"
+        raise self.refusal(f"expected an integer, not {describe(value)}", advice)
+
+    def integer(self, value: Value) -> Operand:
+        number = self.exact(value)
+        return Const(wrap(number.c)) if isinstance(number, Const) else number
+
+    def read(self, variable: Variable, subject: str | None = None) -> Value:
+        value = self.flow.get(variable)
+        if not isinstance(value, Unusable):
+            return value
+        name = subject or f"`{variable[1]}`"
+        if value.conflict:
+            raise self.refusal(
+                f"{name} is a different array, or a different kind of value, depending on the path taken",
+                "use each array under its own branch, or make them rows of one array and choose the row",
+            )
+        raise self.refusal(f"{name} may be read before it is set", "give it a value before the `if` or the loop")
+
+    def lookup(self, name: str) -> Value:
+        if variable := self.frame.variable(name):
+            return self.read(variable)
+        try:
+            return lift(self.frame.outer(name))
+        except NameError:
+            raise self.refusal(f"`{name}` is not defined", "define or import it, or pass it as an argument") from None

@@ -1,0 +1,183 @@
+"""Expressions, in Python's order of evaluation."""
+
+import ast
+from collections.abc import Callable, Sequence
+
+from dae.frontend import arithmetic, reductions, views
+from dae.frontend.builtins import attribute
+from dae.frontend.calls import Helper
+from dae.frontend.constants import fold
+from dae.frontend.context import Context
+from dae.frontend.flow import UnreachableError
+from dae.frontend.iteration import Generator, unpack
+from dae.frontend.values import NONE, Slice, Value, is_constant, lift
+from dae.ir.cells import FALSE, TRUE, Operand
+from dae.ir.integers import TRUTH
+
+_REFUSED: dict[type[ast.expr], tuple[str, str]] = {
+    ast.Dict: ("a dict cannot be built in a kernel", "index a tuple or an array, or define the dict outside"),
+    ast.DictComp: ("a dict cannot be built in a kernel", "index a tuple or an array, or define the dict outside"),
+    ast.SetComp: ("a set cannot be built in a kernel", "mark its members in an array made with `zeros`"),
+    ast.Set: ("a set cannot hold run-time values", "use a tuple"),
+    ast.JoinedStr: ("a kernel has no run-time strings", "use an f-string only as the message of an `assert`"),
+}
+
+
+def evaluate(context: Context, node: ast.expr) -> Value:
+    if not context.flow.alive:
+        raise UnreachableError
+    with context.at(node):
+        match node:
+            case ast.Constant():
+                return lift(node.value)
+            case ast.Name():
+                return context.lookup(node.id)
+            case ast.BinOp():
+                return _chain(context, node)
+            case ast.UnaryOp(op=ast.Not()):
+                return context.builder.negate(test(context, node.operand))
+            case ast.UnaryOp():
+                return arithmetic.unary(context, node.op, evaluate(context, node.operand))
+            case ast.BoolOp():
+                return _short_circuit(context, node, evaluate)
+            case ast.Compare():
+                return _comparisons(context, node)
+            case ast.IfExp():
+                return _conditional(context, node)
+            case ast.Subscript():
+                return views.subscript(context, evaluate(context, node.value), evaluate(context, node.slice))
+            case ast.Slice():
+                return Slice(*(_bound(context, end) for end in (node.lower, node.upper, node.step)))
+            case ast.Attribute():
+                return attribute(context, evaluate(context, node.value), node.attr)
+            case ast.Call():
+                return _call(context, node)
+            case ast.NamedExpr():
+                value = evaluate(context, node.value)
+                context.assign(node.target, value)
+                return value
+        return _display(context, node)
+
+
+def test(context: Context, node: ast.expr) -> Operand:
+    if isinstance(node, ast.BoolOp):
+        with context.at(node):
+            return context.integer(_short_circuit(context, node, test))
+    value = evaluate(context, node)
+    with context.at(node):
+        return arithmetic.truth(context, value)
+
+
+def _display(context: Context, node: ast.expr) -> Value:
+    match node:
+        case ast.Tuple() | ast.List():
+            return _items(context, node.elts)
+        case ast.GeneratorExp():
+            return Generator(context, node)
+        case ast.ListComp():
+            return tuple(unpack(context, Generator(context, node)))
+        case ast.Lambda():
+            return Helper.nested(context, node)
+        case ast.Set() if is_constant(members := _items(context, node.elts)):
+            return fold(context, frozenset, members)
+        case ast.Dict() if all(node.keys):
+            keys, values = _items(context, list(filter(None, node.keys))), _items(context, node.values)
+            if is_constant(pairs := tuple(zip(keys, values, strict=True))):
+                return fold(context, dict, pairs)
+    raise context.refusal(*_REFUSED.get(type(node), ("this expression is not supported", "use integers and arrays")))
+
+
+def _items(context: Context, nodes: Sequence[ast.expr]) -> tuple[Value, ...]:
+    items: list[Value] = []
+    for node in nodes:
+        if isinstance(node, ast.Starred):
+            items += unpack(context, evaluate(context, node.value))
+        else:
+            items.append(evaluate(context, node))
+    return tuple(items)
+
+
+def _bound(context: Context, node: ast.expr | None) -> Operand | None:
+    value = evaluate(context, node) if node else NONE
+    return None if value == NONE else arithmetic.saturated(context, value)
+
+
+def _chain(context: Context, node: ast.BinOp) -> Value:
+    """`a + b + c + ...` leans left, and is walked in a loop so that its length is not a depth."""
+    spine = [node]
+    while isinstance(spine[-1].left, ast.BinOp):
+        spine.append(spine[-1].left)
+    value = evaluate(context, spine[-1].left)
+    for link in reversed(spine):
+        right = evaluate(context, link.right)
+        with context.at(link):
+            value = arithmetic.binary(context, link.op, value, right)
+    return value
+
+
+def _take(context: Context, result: tuple[object, str]) -> Value:
+    value = context.read(result, "this expression")
+    context.flow.forget(result[0])
+    return value
+
+
+def _short_circuit(context: Context, node: ast.BoolOp, meaning: Callable[[Context, ast.expr], Value]) -> Value:
+    flow, result, is_or = context.flow, (object(), "<value>"), isinstance(node.op, ast.Or)
+    with flow.label(short_circuit=True) as end:
+        for operand in node.values[:-1]:
+            value = meaning(context, operand)
+            truth = arithmetic.truth(context, value)
+            if isinstance(value, Operand) and (not is_or or context.builder.range(value).within(TRUTH)):
+                value = TRUE if is_or else FALSE  # all that it can be when it is the result
+            flow.set(result, value)
+            flow.jump_if(truth if is_or else context.builder.negate(truth), end)
+        flow.set(result, meaning(context, node.values[-1]))
+    return _take(context, result)
+
+
+def _comparisons(context: Context, node: ast.Compare) -> Value:
+    flow, result = context.flow, (object(), "<value>")
+    left = evaluate(context, node.left)
+    if len(node.ops) == 1:
+        return _compare(context, node.ops[0], left, evaluate(context, node.comparators[0]))
+    with flow.label(short_circuit=True) as end:
+        holds = TRUE
+        for kind, operand in zip(node.ops, node.comparators, strict=True):
+            flow.set(result, FALSE)
+            flow.jump_unless(holds, end)
+            right = evaluate(context, operand)
+            holds, left = _compare(context, kind, left, right), right
+        flow.set(result, holds)
+    return _take(context, result)
+
+
+def _compare(context: Context, kind: ast.cmpop, left: Value, right: Value) -> Operand:
+    if not isinstance(kind, ast.In | ast.NotIn):
+        return arithmetic.compare(context, kind, left, right)
+    found = reductions.contains(context, right, left)
+    return found if isinstance(kind, ast.In) else context.builder.negate(found)
+
+
+def _conditional(context: Context, node: ast.IfExp) -> Value:
+    flow, result = context.flow, (object(), "<value>")
+    with flow.label() as end:
+        rest: ast.expr = node
+        while isinstance(rest, ast.IfExp):
+            condition = test(context, rest.test)
+            with flow.label() as otherwise:
+                flow.jump_unless(condition, otherwise)
+                flow.set(result, evaluate(context, rest.body))
+                flow.jump(end)
+            rest = rest.orelse
+        flow.set(result, evaluate(context, rest))
+    return _take(context, result)
+
+
+def _call(context: Context, node: ast.Call) -> Value:
+    callee, args = evaluate(context, node.func), _items(context, node.args)
+    keywords = {}
+    for keyword in node.keywords:
+        if keyword.arg is None:
+            raise context.refusal("`**` in a call is not supported", "name each argument")
+        keywords[keyword.arg] = evaluate(context, keyword.value)
+    return context.call(callee, args, keywords)

@@ -1,0 +1,209 @@
+"""Builds one IR loop: its carries, its exits, and the variables' values after it."""
+
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from dae.frontend.context import Context
+from dae.frontend.flow import Label, Path, UnreachableError, Variable, disagreement
+from dae.frontend.values import CONFLICT, UNSET, Unusable, Value, form, leaves, rebuilt
+from dae.ir.cells import FALSE, TRUE, Carry, End, Final, Loop, Next, Op, Operand, Val
+
+
+@dataclass(frozen=True)
+class LoopPlan:
+    trips: Operand
+    assigned: Sequence[Variable] = ()  # every variable that exists already and that the body may set
+    enter: Operand = TRUE
+    retest: Callable[[], Operand] | None = None  # evaluated at the bottom, on the next iteration's values
+    runs_out: bool = True  # whether it can end other than by a jump
+    onto: Label | None = None  # a label directly after the loop: a jump there needs no flag
+    name: str | None = None
+
+
+def run_loop(context: Context, plan: LoopPlan, body: Callable[["OpenLoop"], None]) -> None:
+    guard = context.builder.all_of(context.flow.guard, plan.enter)
+    if guard != FALSE and context.builder.range(plan.trips).high > 0:
+        loop = OpenLoop(context, plan, guard)
+        with suppress(UnreachableError):
+            body(loop)
+        loop.close()
+
+
+@dataclass
+class _Register:
+    """Carries one value, with a `Carry` for each leaf."""
+
+    inits: list[Operand]
+    carries: list[Val]
+    value: Value  # for the next iteration
+    late: bool = False  # it only takes a value out of the loop, so no path reads `inits`
+    after: Value = ()
+
+
+class OpenLoop:
+    def __init__(self, context: Context, plan: LoopPlan, guard: Operand) -> None:
+        self._context, self._plan, self._builder, self._flow = context, plan, context.builder, context.flow
+        self._entry, self._outside, self._place = self._flow.path, self._flow.parked, context.place
+        self._may_skip = plan.enter != TRUE or self._builder.range(plan.trips).low <= 0
+        self._conditions: list[Operand] = []
+        self._registers: list[_Register] = []
+        self._bystanders: dict[Variable, list[Path]] = {}
+        firsts = {variable: self._first(variable) for variable in dict.fromkeys(plan.assigned)}
+        self.count = self._builder.add(Loop(plan.trips, guard, name=plan.name))
+        self._carried = {key: self._carry(first, key[1]) for key, first in firsts.items() if first is not None}
+        top = dict(self._entry.variables)
+        for variable in firsts:
+            if variable in self._carried:
+                top[variable] = self._carried[variable].value
+            elif variable in top:
+                top[variable] = CONFLICT if self._entry.get(variable) is not None else UNSET
+        self._top = top
+        self._flow.path, self._flow.parked = Path(TRUE, dict(top)), []
+
+    def counter(self, start: Operand, step: Operand) -> tuple[Operand, Operand]:
+        """A value that steps with each iteration, and its next value."""
+        register = self._carry(start, self._plan.name)
+        register.value = following = self._builder.op("add", register.carries[0], step)
+        return register.carries[0], following
+
+    def repeat_only_if(self, condition: Operand) -> None:
+        self._conditions.append(condition)
+
+    def _first(self, variable: Variable) -> Value | None:
+        """The carry's first value. Parked paths skip the loop, so its `Final` can serve them too, with no mux."""
+        first = held = self._entry.get(variable)
+        if first is None or (self._place, variable[1]) in self._context.hindsight.uncarried:
+            return None
+        self._bystanders[variable] = []
+        for path in self._outside:
+            theirs = path.get(variable)
+            if theirs == held:
+                self._bystanders[variable].append(path)
+            elif isinstance(theirs, Val) and isinstance(held, Val) and self._computed_from(held, theirs):
+                first = self._flow.select(path.guard, theirs, first)
+                self._bystanders[variable].append(path)
+        return first
+
+    def _computed_from(self, value: Val, origin: Val) -> bool:
+        waiting, seen = [value], {value}
+        while waiting:
+            cell = self._builder.source(waiting.pop())
+            parts = cell.args if isinstance(cell, Op) else ()
+            fresh = {part for part in parts if isinstance(part, Val) and part.k >= origin.k} - seen
+            seen |= fresh
+            waiting += fresh
+        return origin in seen
+
+    def _carry(self, first: Value, name: str | None, *, late: bool = False) -> _Register:
+        inits = [FALSE] * len(leaves(first)) if late else leaves(first)
+        carries = [self._builder.add(Carry(self.count, init, name=name and name.strip("<>"))) for init in inits]
+        self._registers.append(_Register(inits, carries, rebuilt(first, iter(carries)), late))
+        return self._registers[-1]
+
+    def close(self) -> None:
+        flow, builder = self._flow, self._builder
+        staying = [flow.path] * flow.alive
+        exits: dict[Label | None, list[Path]] = {None: staying * self._plan.runs_out}
+        for path in flow.parked:
+            exits.setdefault(None if path.label is self._plan.onto else path.label, []).append(path)
+        if not exits[None] and not self._may_skip:
+            del exits[None]
+        outcomes = {variable: self._settle(variable, staying, exits) for variable in self._changed(staying)}
+        flags = {label: self._flag(exits[label]) for label in list(exits)[1:]}
+        self._end(self._again())
+
+        flow.parked = self._outside
+        for variable, paths in self._bystanders.items():
+            register = self._carried[variable]
+            if all(isinstance(builder.source(leaf), Final) and self._is_new(leaf) for leaf in leaves(register.after)):
+                for path in paths:
+                    path.variables[variable] = register.after
+        taken = {label: leaves(flag.after)[0] for label, flag in flags.items()}
+        flow.path = Path(FALSE, {})
+        for label in exits:
+            chosen = [taken[label]] if label in taken else map(builder.negate, taken.values())
+            path = Path(builder.all_of(self._entry.guard, *chosen), dict(self._entry.variables), label)
+            for variable, outcome in outcomes.items():
+                held = outcome[label]
+                path.variables[variable] = held if isinstance(held, Unusable) else held.after
+            if label is None:
+                flow.path = path
+            elif path.guard != FALSE:
+                flow.parked.append(path)
+
+    def _is_new(self, leaf: Operand) -> bool:
+        return isinstance(leaf, Val) and leaf.k > self.count.k
+
+    def _changed(self, staying: list[Path]) -> list[Variable]:
+        changed = dict.fromkeys(self._plan.assigned)
+        for path in staying + self._flow.parked:
+            changed |= {key: None for key in path.variables if key not in self._top}
+        return list(changed)
+
+    def _settle(
+        self, variable: Variable, staying: list[Path], exits: dict[Label | None, list[Path]]
+    ) -> dict[Label | None, _Register | Unusable]:
+        """Gives the variable's carry its next value, and says what the variable is after each exit."""
+        registers: dict[Hashable, _Register] = {}
+        holders: dict[Hashable, list[Path]] = {}
+        if carried := self._carried.get(variable):
+            kind = form(carried.value)
+            registers[kind] = carried
+            if disagreement([self._entry, *staying], variable):
+                self._context.hindsight.uncarried.add((self._place, variable[1]))
+                self._context.hindsight.grew = True
+            elif staying:
+                holders[kind] = list(staying)
+        outcome: dict[Label | None, _Register | Unusable] = {}
+        for label, paths in exits.items():
+            skipped = [self._entry] * (label is None and self._may_skip)
+            if problem := disagreement(skipped + paths, variable):
+                outcome[label] = problem
+                continue
+            sample = (skipped + paths)[0].get(variable)
+            assert sample is not None
+            kind = form(sample)
+            if kind not in registers:
+                registers[kind] = self._carry(sample, variable[1], late=not skipped)
+            outcome[label] = registers[kind]
+            holders.setdefault(kind, []).extend(paths)
+        for kind, paths in holders.items():
+            if paths:
+                ordered = [path for path in self._flow.parked + staying if path in paths]
+                registers[kind].value = self._flow.merged(ordered, variable)
+        return outcome
+
+    def _flag(self, paths: list[Path]) -> _Register:
+        flag = self._carry(FALSE, "left")
+        flag.value = self._builder.any_of(*(path.guard for path in paths))
+        return flag
+
+    def _again(self) -> Operand:
+        flow = self._flow
+        again = flow.guard if flow.parked or not flow.alive else TRUE
+        if self._plan.retest and again != FALSE:
+            flow.path = Path(again, self._top | {key: register.value for key, register in self._carried.items()})
+            self._conditions.append(self._plan.retest())
+        return self._builder.all_of(again, *self._conditions)
+
+    def _end(self, again: Operand) -> None:
+        builder, depth = self._builder, self._builder.depth
+        nexts = {
+            carry: builder.add(Next(carry, leaf))
+            for register in self._registers
+            for carry, leaf in zip(register.carries, leaves(register.value), strict=True)
+        }
+        builder.add(End(self.count, again))
+        for register in self._registers:
+            after = []
+            for init, carry, leaf in zip(register.inits, register.carries, leaves(register.value), strict=True):
+                if leaf in (carry, init):
+                    after.append(init)
+                elif builder.depth_of(leaf) < depth and (register.late or not self._may_skip):
+                    after.append(leaf)
+                else:
+                    known = builder.range(init).join(builder.range(leaf))
+                    carry_cell = builder.source(carry)
+                    after.append(builder.add(Final(nexts[carry], name=carry_cell and carry_cell.name), known=known))
+            register.after = rebuilt(register.value, iter(after))

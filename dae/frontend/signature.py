@@ -1,0 +1,129 @@
+"""Reads a kernel's annotations."""
+
+import ast
+import inspect
+import numbers
+import typing
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from math import prod
+from types import FunctionType
+
+from dae.errors import CompileError, Span
+from dae.frontend.source import find_definition
+from dae.frontend.types import ArrayType, ScalarType
+from dae.ir.integers import BOOL, EXTENT, IntType
+
+_SCALARS = "i8, u8, i16, u16, i32, u32, i64 or bool"
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """`shape` is None for a scalar. In a shape, None is an extent given at run time."""
+
+    name: str
+    type: IntType
+    shape: tuple[int | None, ...] | None = None
+    span: Span | None = None
+
+    @property
+    def annotation(self) -> str:
+        if self.shape is None:
+            return str(self.type)
+        return f"{self.type}[{', '.join(':' if extent is None else str(extent) for extent in self.shape)}]"
+
+
+@dataclass(frozen=True)
+class Interface:
+    parameters: tuple[Parameter, ...]
+    results: tuple[IntType, ...]
+    returns_tuple: bool
+
+
+def plain_function(function: Callable[..., object]) -> FunctionType:
+    if not isinstance(function, FunctionType):
+        raise CompileError(
+            f"a kernel must be a plain function, not a {type(function).__name__}",
+            help="put `@kernel` directly above a `def`",
+        )
+    return function
+
+
+def read_interface(function: Callable[..., object], namespace: Mapping[str, object] | None = None) -> Interface:
+    """`namespace` holds the local names around the `def`, which annotations kept as strings may use."""
+    function = plain_function(function)
+    source, node = find_definition(function)
+    if isinstance(node, ast.Lambda):
+        raise CompileError("a lambda has no annotations, so it cannot be a kernel", source.span(node), "use `def`")
+    for extra in filter(None, (node.args.vararg, node.args.kwarg)):
+        raise CompileError("a kernel takes a fixed list of arguments", source.span(extra), "name each one")
+    written = inspect.get_annotations(function)
+
+    def meaning(name: str, span: Span) -> object:
+        annotation = written.get(name)
+        try:
+            for _ in range(2):  # a quoted annotation is quoted twice under `from __future__ import annotations`
+                if isinstance(annotation, str):
+                    annotation = eval(annotation, function.__globals__, dict(namespace or {}))
+        except Exception as error:
+            raise CompileError(
+                f"this annotation cannot be evaluated: {error}", span, "import its names where the kernel is defined"
+            ) from None
+        return annotation
+
+    parameters = []
+    for arg in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs):
+        span = source.span(arg)
+        if arg.arg not in written:
+            raise CompileError(
+                f"`{arg.arg}` has no type annotation",
+                span,
+                f"write `{arg.arg}: i32` for a scalar, or `{arg.arg}: i32[:]` for an array",
+            )
+        parameters.append(_parameter(arg.arg, meaning(arg.arg, span), span))
+    span = source.span(node.returns or node)
+    return Interface(tuple(parameters), *_results(meaning("return", span), span))
+
+
+def _scalar(annotation: object) -> IntType | None:
+    return BOOL if annotation is bool else annotation.element if isinstance(annotation, ScalarType) else None
+
+
+def _parameter(name: str, annotation: object, span: Span) -> Parameter:
+    if scalar := _scalar(annotation):
+        return Parameter(name, scalar, None, span)
+    if not isinstance(annotation, ArrayType) or not annotation.shape:
+        raise CompileError(
+            f"the type of `{name}` is not one that a kernel can take",
+            span,
+            f"use {_SCALARS}, or an array such as `i32[:]` or `u8[16, 16]`",
+        )
+    shape = tuple(_extent(extent, span) for extent in annotation.shape)
+    if prod(extent or 1 for extent in shape) > EXTENT.range.high:
+        raise CompileError(f"`{name}` is too large", span, "an array has fewer than 2**31 elements")
+    return Parameter(name, annotation.element, shape, span)
+
+
+def _extent(extent: object, span: Span) -> int | None:
+    if isinstance(extent, slice) and extent == slice(None):
+        return None
+    if isinstance(extent, numbers.Integral) and int(extent) > 0:
+        return int(extent)
+    raise CompileError(
+        f"{extent!r} is not an extent", span, "write a positive integer, or `:` for one given at run time"
+    )
+
+
+def _results(annotation: object, span: Span) -> tuple[tuple[IntType, ...], bool]:
+    if annotation is None:
+        return (), False
+    is_tuple = typing.get_origin(annotation) is tuple
+    parts = typing.get_args(annotation) if is_tuple else (annotation,)
+    results = tuple(filter(None, map(_scalar, parts)))
+    if not parts or len(results) != len(parts):
+        raise CompileError(
+            "a kernel returns None, a scalar or a tuple of scalars",
+            span,
+            f"use {_SCALARS}, or for example `tuple[i32, bool]`; pass an array as an argument and fill it",
+        )
+    return results, is_tuple

@@ -1,0 +1,103 @@
+"""Assignment to an element or to a whole view, and local arrays."""
+
+from dataclasses import replace
+from itertools import count
+from math import prod
+
+from dae.frontend import views
+from dae.frontend.context import Context
+from dae.frontend.loops import LoopPlan, OpenLoop, run_loop
+from dae.frontend.types import ScalarType
+from dae.frontend.values import Axis, Static, Value, View, describe, form, leaves
+from dae.ir.cells import FALSE, TRUE, Const, Operand
+from dae.ir.integers import EXTENT
+from dae.ir.program import Array
+
+
+def writable(context: Context, value: Value) -> View:
+    if isinstance(value, View) and isinstance(value.source, int):
+        return value
+    raise context.refusal(
+        f"{describe(value)} cannot be changed in a kernel",
+        "store into an array argument, or into a local array made with `zeros(shape, type)`",
+    )
+
+
+def store(context: Context, target: View, value: Value) -> None:
+    """Stores one element, fills a view with an integer, or copies items into it."""
+    if not target.shape or isinstance(value, Operand):
+        _fill(context, target, value)
+        return
+    items = views.indexable(context, value)
+    if isinstance(items, View):
+        if items.source == target.source and _open_axes(items) != _open_axes(target):
+            raise context.refusal(
+                "these two parts of one array may overlap", "copy with a loop, in the order that the overlap needs"
+            )
+        shape = items.shape
+    else:
+        shape = (views.length(context, items),)
+    if len(shape) > len(target.shape):
+        raise context.refusal("the value has more axes than the place that it is stored in", "subscript it first")
+    for given, extent in zip(reversed(shape), reversed(target.shape), strict=False):
+        fits = context.builder.any_of(context.op("eq", given, extent), context.op("eq", given, TRUE))
+        context.check(fits, ValueError, "the two sides of this assignment have different shapes")
+        if isinstance(items, View):
+            items = replace(items, safe=context.builder.all_of(items.safe, fits))
+    _fill(context, target, items, len(shape))
+
+
+def _open_axes(view: View) -> list[Axis | None]:
+    return [axis if isinstance(axis, Axis) else None for axis in view.axes]
+
+
+def _fill(context: Context, target: View, value: Value, axes: int = 0) -> None:
+    """`value` has that many axes. As in NumPy, they match the target's last, and one of length 1 repeats."""
+    if not target.shape:
+        views.store_element(context, target, value)
+        return
+
+    def body(loop: OpenLoop) -> None:
+        part, left = value, axes
+        if axes == len(target.shape):
+            items = views.indexable(context, value)
+            same = context.op("eq", views.length(context, items), target.shape[0])
+            part, left = views.item(context, items, context.op("mux", same, loop.count, FALSE)), axes - 1
+        _fill(context, views.fixed(context, target, loop.count), part, left)
+
+    run_loop(context, LoopPlan(target.shape[0]), body)
+
+
+def local_array(context: Context, shape: Value, type: Value) -> View:
+    if not (isinstance(type, Static) and isinstance(type.value, ScalarType)):
+        raise context.refusal("`zeros` needs an element type", "use i8, u8, i16, u16, i32, u32 or i64")
+    parts = leaves(shape)
+    extents = tuple(part for part in parts if isinstance(part, Const))
+    if len(extents) < len(parts):
+        raise context.refusal(
+            "a local array is on chip, so its shape must be constant",
+            "give the largest shape that it can need, or pass a scratch array as an argument",
+        )
+    if not extents or form(shape) not in (int, (int,) * len(extents)) or min(extent.c for extent in extents) <= 0:
+        raise context.refusal("this is not a shape", "write a positive integer, or a tuple of them")
+    if prod(extent.c for extent in extents) > EXTENT.range.high:
+        raise context.refusal("this array is too large", "an array has fewer than 2**31 elements")
+    arrays = context.builder.arrays
+    arrays.append(Array(_free_name(context, "zeros"), type.value.element, extents, True, context.builder.span))
+    context.unnamed.add(len(arrays) - 1)
+    view = views.whole(context, len(arrays) - 1)
+    _fill(context, view, FALSE)
+    return view
+
+
+def name_array(context: Context, view: View, name: str) -> None:
+    """A local array takes the name of the first variable that holds it."""
+    if isinstance(view.source, int) and view.source in context.unnamed:
+        context.unnamed.remove(view.source)
+        arrays = context.builder.arrays
+        arrays[view.source] = replace(arrays[view.source], name=_free_name(context, name))
+
+
+def _free_name(context: Context, name: str) -> str:
+    taken = {array.name for array in context.builder.arrays} | {given.name for given in context.builder.inputs}
+    return next(choice for n in count(1) if (choice := name if n == 1 else f"{name}_{n}") not in taken)

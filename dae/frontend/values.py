@@ -1,0 +1,192 @@
+"""What a Python expression stands for while a kernel is lowered.
+
+An integer is an IR operand. A `Const` here is exact, however large: it wraps only when it enters the IR.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from dae.ir.cells import Const, Operand
+from dae.ir.integers import wrap
+
+_LONGEST_OPENED = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Static:
+    """A Python object, other than an integer, that is known at compile time."""
+
+    value: object
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Static) or type(self.value) is not type(other.value):
+            return False
+        return self.value is other.value or (isinstance(self.value, float | str | bytes) and self.value == other.value)
+
+    def __hash__(self) -> int:
+        return hash(type(self.value))
+
+
+@dataclass(frozen=True)
+class Rom:
+    """A constant table, row-major. Ragged rows are padded, and `lengths` then holds an axis's true lengths."""
+
+    entries: tuple[int, ...]
+    shape: tuple[int, ...]
+    lengths: tuple[tuple[int, ...] | None, ...]
+    is_numpy: bool
+
+
+@dataclass(frozen=True)
+class Axis:
+    """The positions `start + step * k`, for `k` below `length`."""
+
+    start: Operand
+    step: Operand
+    length: Operand
+
+
+@dataclass(frozen=True)
+class View:
+    """Part of an array or a table. Each axis of that is either still open, or fixed at one position.
+
+    `safe` alone implies that all its positions are in range.
+    """
+
+    source: int | Rom
+    axes: tuple[Axis | Operand, ...]
+    safe: Operand
+
+    @property
+    def shape(self) -> tuple[Operand, ...]:
+        return tuple(axis.length for axis in self.axes if isinstance(axis, Axis))
+
+
+@dataclass(frozen=True)
+class Range:
+    start: Operand
+    stop: Operand
+    step: Operand
+
+
+@dataclass(frozen=True)
+class Slice:
+    start: Operand | None
+    stop: Operand | None
+    step: Operand | None
+
+
+class Opaque:
+    """An iterator or a nested function. It has no parts that a run-time condition could choose between."""
+
+    description = "an iterator"
+
+
+@dataclass(frozen=True, eq=False)
+class Unusable:
+    """What a variable holds when it has no one value. It does hold `value` wherever all of `when` are true."""
+
+    conflict: bool = False  # set on every path, but to different kinds of thing
+    when: frozenset[Operand] = frozenset()
+    value: Value | None = None
+
+
+Value = Operand | Static | View | Range | Slice | Opaque | tuple["Value", ...]
+NONE = Static(None)
+UNSET, CONFLICT = Unusable(), Unusable(conflict=True)
+
+
+class NotConstantError(Exception):
+    pass
+
+
+def lift(thing: object) -> Value:
+    if isinstance(thing, np.generic) or (isinstance(thing, np.ndarray) and thing.ndim == 0):
+        thing = thing.item()
+    if isinstance(thing, int):
+        return Const(int(thing))
+    if isinstance(thing, range):
+        return Range(Const(thing.start), Const(thing.stop), Const(thing.step))
+    return Static(thing)
+
+
+def constant(value: Value | None) -> object:
+    """The Python object that a value is, or NotConstantError."""
+    match value:
+        case None:
+            return None
+        case Const(thing) | Static(thing):
+            return thing
+        case tuple():
+            return tuple(map(constant, value))
+        case Range(Const(start), Const(stop), Const(step)) if step:
+            return range(start, stop, step)
+        case Slice(start_at, stop_at, step_by):
+            return slice(constant(start_at), constant(stop_at), constant(step_by))
+    raise NotConstantError
+
+
+def is_constant(value: Value) -> bool:
+    try:
+        constant(value)
+    except NotConstantError:
+        return False
+    return True
+
+
+def describe(value: Value) -> str:
+    if isinstance(value, Static):
+        kind = type(value.value).__name__
+        return "None" if value == NONE else f"{'an' if kind[0] in 'aeiou' else 'a'} {kind}"
+    if isinstance(value, View):
+        return "a constant table" if isinstance(value.source, Rom) else "an array"
+    if isinstance(value, Opaque):
+        return value.description
+    return "an integer" if isinstance(value, Operand) else f"a {type(value).__name__.lower()}"
+
+
+def _opened(value: Value) -> Value:
+    if isinstance(value, Static) and isinstance(value.value, tuple | list) and len(value.value) <= _LONGEST_OPENED:
+        return tuple(map(lift, value.value))
+    return value
+
+
+def form(value: Value) -> Hashable:
+    """Values of one form differ only in their leaves, so a mux or a carry for each leaf can stand for any of them."""
+    value = _opened(value)
+    if isinstance(value, tuple):
+        return tuple(map(form, value))
+    if isinstance(value, View):
+        return View, value.source, tuple(isinstance(axis, Axis) for axis in value.axes)
+    return int if isinstance(value, Operand) else range if isinstance(value, Range) else value
+
+
+def leaves(value: Value | Axis) -> list[Operand]:
+    match value if isinstance(value, Axis) else _opened(value):
+        case Const(exact):
+            return [Const(wrap(exact))]
+        case tuple(parts):
+            return [leaf for part in parts for leaf in leaves(part)]
+        case View(_, axes, safe):
+            return [safe, *(leaf for axis in axes for leaf in leaves(axis))]
+        case Range(first, second, third) | Axis(first, second, third):
+            return leaves((first, second, third))
+    return [value] if isinstance(value, Operand) else []
+
+
+def rebuilt(value: Value, new: Iterator[Operand]) -> Value:
+    """A value of the same form, on other leaves."""
+    value = _opened(value)
+    if isinstance(value, tuple):
+        return tuple(rebuilt(part, new) for part in value)
+    if isinstance(value, View):
+        safe = next(new)
+        axes = [Axis(next(new), next(new), next(new)) if isinstance(axis, Axis) else next(new) for axis in value.axes]
+        return replace(value, safe=safe, axes=tuple(axes))
+    if isinstance(value, Range):
+        return Range(next(new), next(new), next(new))
+    return next(new) if isinstance(value, Operand) else value

@@ -1,0 +1,200 @@
+"""Subscripts: of arrays, views, tables, tuples and ranges."""
+
+import operator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from dae.frontend.arithmetic import saturated
+from dae.frontend.constants import fold, is_sequence, is_table, table_view
+from dae.frontend.context import Context
+from dae.frontend.values import (
+    Axis,
+    Range,
+    Rom,
+    Slice,
+    Static,
+    Value,
+    View,
+    constant,
+    describe,
+    form,
+    is_constant,
+    lift,
+)
+from dae.ir.cells import FALSE, TRUE, Const, Load, Operand, Store
+
+Indexable = View | Range | tuple[Value, ...]
+_MINUS_ONE = Const(-1)
+
+
+def whole(context: Context, array: int) -> View:
+    return View(array, tuple(Axis(FALSE, TRUE, extent) for extent in context.builder.arrays[array].shape), TRUE)
+
+
+def indexable(context: Context, value: Value) -> Indexable:
+    if is_table(value):
+        return table_view(context, value)
+    if isinstance(value, View | Range | tuple):
+        return value
+    raise context.refusal(
+        f"{describe(value)} has no items that a kernel can reach at run time",
+        "use an array, a range, or a constant tuple, list, bytes or NumPy array",
+    )
+
+
+def trips(context: Context, start: Operand, stop: Operand, step: Operand) -> Operand:
+    """How many values a range has. It may be negative if there are none."""
+    op = context.op
+    if isinstance(start, Const) and isinstance(stop, Const) and isinstance(step, Const) and step.c:
+        return saturated(context, Const(-((start.c - stop.c) // step.c)))
+    distance = op("mux", op("lt", step, FALSE), op("sub", start, stop), op("sub", stop, start))
+    stride = op("abs", step)
+    return op("floordiv", op("add", distance, op("sub", stride, TRUE)), stride)
+
+
+def length(context: Context, items: Indexable) -> Operand:
+    if isinstance(items, Range):
+        return context.op("max", trips(context, items.start, items.stop, items.step), FALSE)
+    return items.shape[0] if isinstance(items, View) else Const(len(items))
+
+
+def stepped(context: Context, start: Operand, step: Operand, count: Operand) -> Operand:
+    if step == _MINUS_ONE:
+        return context.op("sub", start, count)
+    return context.op("add", start, context.op("mul", step, count))
+
+
+def item(context: Context, items: Indexable, position: Operand) -> Value:
+    """The item at a position that is known to be in range."""
+    if isinstance(items, Range):
+        return stepped(context, items.start, items.step, position)
+    if isinstance(items, View):
+        return element_or_view(context, fixed(context, items, position))
+    if len(set(map(form, items))) > 1:
+        raise context.refusal(
+            "this tuple holds different arrays or kinds of value, so an item cannot be chosen at run time",
+            "write a line for each item, or call a helper on each",
+        )
+    chosen = items[-1] if items else FALSE
+    for k in reversed(range(len(items) - 1)):
+        chosen = context.flow.select(context.op("eq", position, Const(k)), items[k], chosen)
+    return chosen
+
+
+def subscript(context: Context, value: Value, index: Value) -> Value:
+    if isinstance(value, Static | Range) and is_constant(value) and is_constant(index):
+        table: Any = constant(value)
+        if not is_sequence(table):
+            return fold(context, operator.getitem, value, index)
+        with suppress(IndexError, ValueError, TypeError):  # left to the general case, which raises or refuses
+            return lift(table[constant(index)])
+    if isinstance(value, tuple) and is_constant(index):
+        position: Any = constant(index)
+        with suppress(IndexError, ValueError, TypeError):
+            picked: Value = value[position]
+            return picked
+    items = indexable(context, value)
+    if isinstance(items, View):
+        return element_or_view(context, narrowed(context, items, index))
+    if isinstance(index, Slice):
+        raise context.refusal(f"{describe(value)} is sliced only by constants", "loop over a range of its positions")
+    return item(context, items, _position(context, index, length(context, items), describe(value))[0])
+
+
+def narrowed(context: Context, view: View, index: Value) -> View:
+    """Applies a subscript, with its checks. The result has no open axis if it is one element."""
+    parts = index if isinstance(index, tuple) else (index,)
+    name = "a table" if isinstance(view.source, Rom) else f"`{context.builder.arrays[view.source].name}`"
+    if isinstance(index, tuple) and isinstance(view.source, Rom) and not view.source.is_numpy:
+        raise context.refusal("a tuple or a list takes one subscript at a time", "write `table[i][j]`")
+    if len(parts) > len(view.shape):
+        axes = f"{len(view.shape)} {'axis' if len(view.shape) == 1 else 'axes'}"
+        raise context.refusal(f"{len(parts)} subscripts are too many: {name} has {axes} here", "give one for each axis")
+    skipped = 0
+    for part in parts:
+        at, axis = _open_axis(view, skipped)
+        if isinstance(part, Slice):
+            view = replace(view, axes=(*view.axes[:at], _sliced(context, axis, part), *view.axes[at + 1 :]))
+            skipped += 1
+        else:
+            position, ok = _position(
+                context, part, axis.length, name if len(view.axes) == 1 else f"axis {at} of {name}"
+            )
+            view = fixed(context, replace(view, safe=context.builder.all_of(view.safe, ok)), position, skipped)
+    return view
+
+
+def _open_axis(view: View, skipped: int) -> tuple[int, Axis]:
+    return [(at, axis) for at, axis in enumerate(view.axes) if isinstance(axis, Axis)][skipped]
+
+
+def _position(context: Context, index: Value, extent: Operand, name: str) -> tuple[Operand, Operand]:
+    op, given = context.op, saturated(context, index)
+    position = op("mux", op("lt", given, FALSE), op("add", given, extent), given)
+    ok = op("ult", position, extent)
+    context.check(ok, IndexError, f"index out of range for {name}")
+    return position, ok
+
+
+def fixed(context: Context, view: View, position: Operand, skipped: int = 0) -> View:
+    """Fixes the first open axis, or a later one, with no check."""
+    at, axis = _open_axis(view, skipped)
+    axes = [*view.axes[:at], stepped(context, axis.start, axis.step, position), *view.axes[at + 1 :]]
+    if isinstance(view.source, Rom) and at + 1 < len(axes) and (lengths := view.source.lengths[at + 1]):
+        row = _address(context, view.source, axes[: at + 1])
+        axes[at + 1] = Axis(FALSE, TRUE, context.builder.lookup(lengths, row))
+    return replace(view, axes=tuple(axes))
+
+
+def _sliced(context: Context, axis: Axis, part: Slice) -> Axis:
+    """As `slice.indices` does it: the ends wrap once, and are then clamped."""
+    op, step = context.op, part.step or TRUE
+    context.check(context.builder.truth(step), ValueError, "slice step cannot be zero")
+    backwards = op("lt", step, FALSE)
+    lowest = op("mux", backwards, _MINUS_ONE, FALSE)
+    highest = op("add", axis.length, lowest)
+
+    def clamped(end: Operand | None, forwards: Operand, reverse: Operand) -> Operand:
+        if end is None:
+            return op("mux", backwards, reverse, forwards)
+        return op(
+            "mux",
+            op("lt", end, FALSE),
+            op("max", op("add", end, axis.length), lowest),
+            op("min", op("max", end, FALSE), highest),
+        )
+
+    start, stop = clamped(part.start, lowest, highest), clamped(part.stop, highest, lowest)
+    # No array is this long, so a larger step selects the same elements, and this one cannot overflow.
+    step = op("max", op("min", step, Const(1 << 32)), Const(-1 << 32))
+    count = op("max", trips(context, start, stop, step), FALSE)
+    return Axis(stepped(context, axis.start, axis.step, start), op("mul", axis.step, step), count)
+
+
+def _positions(axes: tuple[Axis | Operand, ...] | list[Axis | Operand]) -> tuple[Operand, ...]:
+    return tuple(axis for axis in axes if not isinstance(axis, Axis))
+
+
+def _address(context: Context, rom: Rom, axes: tuple[Axis | Operand, ...] | list[Axis | Operand]) -> Operand:
+    address = FALSE
+    for position, extent in zip(_positions(axes), rom.shape, strict=False):
+        address = stepped(context, position, Const(extent), address)
+    return address
+
+
+def element_or_view(context: Context, view: View) -> Value:
+    if view.shape:
+        return view
+    if isinstance(view.source, Rom):
+        return context.builder.lookup(view.source.entries or (0,), _address(context, view.source, view.axes))
+    if FALSE in (context.flow.guard, view.safe):
+        return FALSE
+    return context.builder.add(Load(view.source, _positions(view.axes), context.flow.guard, view.safe))
+
+
+def store_element(context: Context, view: View, value: Value) -> None:
+    assert isinstance(view.source, int)
+    number = context.integer(value)
+    if FALSE not in (context.flow.guard, view.safe):
+        context.builder.add(Store(view.source, _positions(view.axes), context.flow.guard, view.safe, number))
