@@ -1,10 +1,13 @@
 """The `dae` command."""
 
 import sys
+import warnings
 
 import typer
 
 from dae.cli.build import build, explain
+from dae.cli.run import run
+from dae.cli.synth import synth
 from dae.errors import CompileError, DaeError
 
 app = typer.Typer(
@@ -13,13 +16,21 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (build, explain):
+for command in (build, run, explain, synth):
     app.command()(command)
 
 
 def main() -> None:
-    try:
-        app(prog_name="dae")
-    except DaeError as error:
-        located = isinstance(error, CompileError) and error.span
-        sys.exit(str(error) if located else f"error: {error}")
+    run_command(app)
+
+
+def run_command(command: typer.Typer) -> None:
+    """Shows errors and warnings as a compiler does, with no traceback."""
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_: print(f"warning: {message}", file=sys.stderr)
+        try:
+            command()
+        except DaeError as error:
+            sys.stdout.flush()
+            located = isinstance(error, CompileError) and error.span
+            sys.exit(str(error) if located else f"error: {error}")

@@ -16,7 +16,8 @@ _MODULE = "_dae_kernel_file"  # not the file's own name, which may be that of a 
 
 def load_kernel(reference: str) -> Kernel:
     if reference in EXAMPLE_NAMES:
-        return load_example(reference).kernel
+        example: Kernel = load_example(reference).kernel
+        return example
     file, colon, name = reference.rpartition(":")
     if colon and file:
         return _pick(_run_file(Path(file)), file, name)

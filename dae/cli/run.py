@@ -1,0 +1,103 @@
+"""`dae run`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from dae.cli.options import KernelArgument, TargetOption
+from dae.cli.progress import shown_progress
+from dae.errors import DaeError
+from dae.examples import EXAMPLE_NAMES, load_example
+from dae.host.arguments import bind_arguments
+from dae.host.comparison import PythonRun, run_python
+from dae.host.data_files import read_arguments
+from dae.host.kernel import Kernel
+from dae.host.loading import load_kernel
+from dae.host.made_up import make_up_arguments
+from dae.host.playback import Played, Simulator
+from dae.host.simulation import Form, as_returned, describe_fault, timing_for
+from dae.host.trial import Forms, Trial
+from dae.report.counters import describe_counters
+from dae.report.explain import summary
+from dae.rtl.bench_vectors import Timing
+from dae.target import load_target
+
+
+def run(
+    kernel: KernelArgument,
+    data: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="An .npz with an entry for each parameter. Made up if left out.")
+    ] = None,
+    target: TargetOption = None,
+    latency: Annotated[int | None, typer.Option(help="Memory's latency in cycles. The target's if left out.")] = None,
+    stall: Annotated[float, typer.Option(help="The chance that a port stalls. Above 0, latency varies too.")] = 0.0,
+    seed: Annotated[int, typer.Option(help="For made-up data and random timing.")] = 0,
+    form: Annotated[Forms | None, typer.Option(help="If left out: both, unless coupled would take long.")] = None,
+    sim: Annotated[Simulator, typer.Option(help="Verilator is slower to start, and far faster after.")] = "icarus",
+    vcd: Annotated[Path | None, typer.Option(metavar="FILE", help="Keep the waveforms.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="DIR", help="Keep the design, its bench and its vectors.")
+    ] = None,
+) -> None:
+    """Build a kernel, simulate it against slow memory, and check it against Python."""
+    loaded, fabric = load_kernel(kernel), load_target(target)
+    timing = timing_for(fabric, latency, stall, seed)
+    arguments, origin = find_arguments(kernel, loaded, data, seed)
+    trial = Trial(loaded, run_python(loaded, arguments), timing, sim, shown_progress)
+    built, played = trial.measure(fabric, form, vcd)
+    main = next(iter(played.values()))
+    if output:
+        trial.write(output, built, main)
+
+    print(*summary(built.schedule), f"data: {origin}: {_describe_arguments(arguments)}", sep="\n")
+    print(f"memory: {_describe_timing(timing)}\n")
+    if counters := describe_counters(main.counters, main.cycles):
+        print(*counters, "", sep="\n")
+    for path in filter(None, (vcd, output)):
+        print(f"wrote {path}")
+    if main.fault:
+        problem = f"{loaded.name} raises on this data, in Python and in hardware alike"
+        advice = "" if data else "\n  help: no made-up data got past this; give it yours with --data FILE.npz"
+        raise DaeError(f"{problem}\n{main.fault.exception.__name__}: {describe_fault(main.fault)}{advice}")
+    if form is None and fabric.agu and "coupled" not in played:
+        print("the coupled baseline would take long, and was left out; --form both runs it")
+    print(_verdict(trial.python, played, trial.ideal_cycles(built)))
+
+
+def find_arguments(reference: str, kernel: Kernel, data: Path | None, seed: int) -> tuple[dict[str, Any], str]:
+    """The arguments, and where they came from."""
+    example = load_example(reference) if reference in EXAMPLE_NAMES else None
+    if data:
+        found = read_arguments(data, kernel.program.signature, example.readers if example else {}, seed)
+        origin = str(data)
+    elif example:
+        found, origin = example.data(seed), f"the example's, from seed {seed}"
+    else:
+        found, origin = make_up_arguments(kernel, seed), f"made up from seed {seed}"
+    return bind_arguments(kernel.program, (), found), origin
+
+
+def _describe_arguments(arguments: dict[str, Any]) -> str:
+    shown = [
+        f"{name}={value}" if isinstance(value, int) else f"{name}{list(value.shape)}"
+        for name, value in arguments.items()
+    ]
+    return ", ".join(shown) or "no arguments"
+
+
+def _describe_timing(timing: Timing) -> str:
+    if not timing.stall:
+        return f"latency {timing.latency}"
+    return f"random latency around {timing.latency}, stall chance {timing.stall:g}, seed {timing.seed}"
+
+
+def _verdict(python: PythonRun, played: dict[Form, Played], ideal: int) -> str:
+    cycles: dict[str, int] = {form: played[form].cycles for form in sorted(played)} | {"ideal": ideal}
+    line = (
+        f"PASS {python.program.signature.name}: " + ", ".join(f"{form} {n:,}" for form, n in cycles.items()) + " cycles"
+    )
+    if len(played) == 2:
+        line += f" ({cycles['coupled'] / cycles['decoupled']:.1f}x faster than coupled)"
+    returned = as_returned(python.program, python.results)
+    return line if returned is None else f"returned {returned}\n{line}"

@@ -1,0 +1,152 @@
+"""Makes up arguments for any kernel: a few recipes are tried until Python runs one to its end without raising."""
+
+import sys
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+from math import prod
+from types import FrameType
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dae.errors import DaeError
+from dae.frontend.types import dtype_of
+from dae.host.kernel import Kernel
+from dae.host.roles import Role, find_roles
+from dae.ir.cells import Const
+from dae.ir.integers import BOOL, IntType
+from dae.ir.program import Array, Input, Program
+
+_SIZES = (256, 256, 32, 12, 6, 4)  # trips of a loop, by the depth of the deepest nest
+_MAX_ELEMENTS = 1 << 24
+_FIRST_STEPS, _MOST_STEPS = 200_000, 10_000_000  # lines of Python, before data counts as making a loop endless
+
+
+@dataclass(frozen=True)
+class _Recipe:
+    size: int  # of an extent that bounds a loop
+    spare: int  # of any other extent, which can be large at no cost in cycles
+    plain: bool  # every value is small and positive, to get past assertions and hand-made index arithmetic
+
+
+class _Endless(Exception):
+    pass
+
+
+def make_up_arguments(kernel: Kernel, seed: int) -> dict[str, Any]:
+    """If Python raises on every recipe, the first of those: the hardware must then raise too."""
+    raising, endless = [], []
+    for recipe in _recipes(kernel.program):
+        arguments = _Cook(kernel.program, recipe, np.random.default_rng(seed)).arguments()
+        try:
+            if _returns(kernel, arguments, _FIRST_STEPS):
+                return arguments
+            raising.append(arguments)
+        except _Endless:
+            endless.append(arguments)
+    try:  # the kernel may only be long
+        if endless and (_returns(kernel, endless[-1], _MOST_STEPS) or not raising):
+            return endless[-1]
+    except _Endless:
+        if not raising:
+            problem = f"{kernel.name} runs over {_MOST_STEPS:,} lines of Python on made-up data, and may never end"
+            raise DaeError(f"{problem}\n  help: give it data with --data FILE.npz") from None
+    return raising[0]
+
+
+def _recipes(program: Program) -> Iterator[_Recipe]:
+    size = _SIZES[min(max(map(len, program.nests.values())), len(_SIZES) - 1)]
+    for plain, trips in product((False, True), (size, 8, 4)):
+        for spare in dict.fromkeys((trips, 8 * trips, 4096)):
+            yield _Recipe(trips, spare, plain)
+
+
+def _returns(kernel: Kernel, arguments: dict[str, Any], steps: int) -> bool:
+    def count(frame: FrameType, event: str, argument: object) -> Any:
+        nonlocal steps
+        if frame.f_globals.get("__name__", "").startswith(("dae.verify.", "dae.host.", "dae.ir.", "numpy")):
+            return None
+        steps -= 1
+        if steps < 0:
+            raise _Endless
+        return count
+
+    copies = {name: value.copy() if isinstance(value, np.ndarray) else value for name, value in arguments.items()}
+    tracer = sys.gettrace()
+    with warnings.catch_warnings(action="ignore"):
+        sys.settrace(count)
+        try:
+            kernel(**copies)
+        except DaeError:
+            raise
+        except (ArithmeticError, AssertionError, LookupError, MemoryError, ValueError):
+            return False
+        finally:
+            sys.settrace(tracer)
+    return True
+
+
+class _Cook:
+    def __init__(self, program: Program, recipe: _Recipe, rng: np.random.Generator) -> None:
+        self.program, self.recipe, self.rng, self.roles = program, recipe, rng, find_roles(program)
+        self.shapes = [self._shape(array) for array in program.arrays]
+
+    def arguments(self) -> dict[str, Any]:
+        signature = self.program.signature
+        made: dict[str, Any] = {each.name: self._scalar(each) for each in signature.inputs if each.axis is None}
+        made |= {array.name: self._array(k, array) for k, array in enumerate(signature.arrays) if not array.local}
+        return {name: made[name] for name in signature.parameters}
+
+    def _shape(self, array: Array) -> tuple[int, ...]:
+        size, spare = self.recipe.size, self.recipe.spare
+        if len(array.shape) > 1:
+            spare = min(spare, 2 * size)
+        shape = tuple(
+            extent.c if isinstance(extent, Const) else size if self.roles[array.name, axis].counts else spare
+            for axis, extent in enumerate(array.shape)
+        )
+        if prod(shape) > _MAX_ELEMENTS:
+            problem = f"{array.name} has over {_MAX_ELEMENTS:,} elements, which is too many to make up"
+            raise DaeError(f"{problem}\n  help: give it data with --data FILE.npz")
+        return shape
+
+    def _room(self, role: Role, type: IntType) -> int:
+        """How many values, from 0, are in range wherever this one is an index."""
+        extents = [self.shapes[array][axis] for array, axis in role.indexes]
+        return max(1, min([type.range.high, *(extents or [self.recipe.spare])]))
+
+    def _scalar(self, scalar: Input) -> int:
+        role = self.roles[scalar.name, None]
+        if scalar.type == BOOL:
+            return self.recipe.plain or bool(self.rng.integers(2))
+        if role.counts and not role.checked:
+            starts = {"start", "begin", "first", "lo", "low", "left"}  # either end of a range bounds its loop
+            return 0 if scalar.name in starts else min(self.recipe.size, self._room(role, scalar.type))
+        if role.indexes or role.checked or self.recipe.plain:
+            return 1 if self.recipe.plain and role.indexes else int(self.rng.integers(2, 4))
+        return int(self.rng.integers(1, 100))
+
+    def _array(self, k: int, array: Array) -> NDArray[Any]:
+        role, shape, count = self.roles[array.name, None], self.shapes[k], prod(self.shapes[k])
+        room, limits = self._room(role, array.element), array.element.range
+        if (k, 0) in role.indexes and not role.counts:  # links, which point backwards so that every walk ends
+            rows = np.indices(shape)[0].ravel()
+            values = self.rng.integers(-1 if limits.low and not self.recipe.plain else 0, rows.clip(1, room))
+            values[rows == 0] = -1 if limits.low and not self.recipe.plain else 0
+        elif role.counts and not self.recipe.plain:  # where rows start, or else how long they are
+            steps = self.rng.integers(0, 2 * min(max(room // max(count, 1), 1), 6) + 1, count)
+            values = np.minimum(np.cumsum(steps) - steps, room)
+        elif self.recipe.plain:
+            values = self.rng.integers(1, 4, count)
+        elif role.indexes:
+            values = self.rng.integers(0, room, count)
+        elif role.checked:
+            values = self.rng.integers(1, 32, count)
+        else:
+            values = self.rng.integers(max(limits.low, -1000), min(limits.high, 1000), count, endpoint=True)
+            values[self.rng.random(count) < 1 / 8] = 0  # kernels often test for these two
+            values[self.rng.random(count) < 1 / 8] = max(limits.low, -1)
+        return np.asarray(values, dtype_of(array.element)).reshape(shape)

@@ -1,0 +1,59 @@
+"""What a kernel does with each of its arguments, as far as that bears on making up data for it."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from dae.ir.cells import Access, Carry, Check, End, In, Load, Loop, Operand, Val
+from dae.ir.program import Program
+
+Source = tuple[str, int | None]  # a parameter with no axis, for its values; or with one, for that run-time extent
+
+
+@dataclass
+class Role:
+    indexes: set[tuple[int, int]] = field(default_factory=set)  # the arrays and axes that it helps to index
+    counts: bool = False  # a loop's trips depend on it
+    exits: bool = False  # leaving a loop early depends on it
+    checked: bool = False  # it reaches a divisor, a shift count or an assertion
+
+
+def find_roles(program: Program) -> defaultdict[Source, Role]:
+    roles: defaultdict[Source, Role] = defaultdict(Role)
+    for cell in program.cells:
+        if isinstance(cell, Access):
+            for axis, position in enumerate(cell.index):
+                for source in _sources(program, position):
+                    roles[source].indexes.add((cell.array, axis))
+        elif isinstance(cell, Loop):
+            for source in _sources(program, cell.trips):
+                roles[source].counts = True
+        elif isinstance(cell, End):
+            for source in _sources(program, cell.again):
+                roles[source].exits = True
+        elif isinstance(cell, Check) and cell.fault.exception is not IndexError:
+            for source in _sources(program, cell.failed):
+                roles[source].checked = True
+    return roles
+
+
+def _sources(program: Program, operand: Operand) -> set[Source]:
+    """The inputs and arrays whose values flow into `operand`. The search stops at loads and at loop counters."""
+    found: set[Source] = set()
+    waiting, seen = [operand], set()
+    while waiting:
+        operand = waiting.pop()
+        if operand in seen:
+            continue
+        seen.add(operand)
+        if isinstance(operand, In):
+            given = program.signature.inputs[operand.k]
+            found.add((given.name, given.axis))
+        elif isinstance(operand, Val):
+            cell = program.cells[operand.k]
+            if isinstance(cell, Load):
+                found.add((program.arrays[cell.array].name, None))
+            elif isinstance(cell, Carry):
+                waiting += program.carried(operand.k)
+            elif not isinstance(cell, Loop):
+                waiting += cell.operands
+    return found

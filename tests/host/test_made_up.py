@@ -1,0 +1,64 @@
+"""Made-up data lets typical kernels run to their end."""
+
+import numpy as np
+import pytest
+
+from dae import DaeError, i32, kernel, u8, u32
+from dae.examples import EXAMPLE_NAMES, load_example
+from dae.host import made_up
+from dae.host.made_up import make_up_arguments
+
+
+@kernel
+def flat_transpose(rows: i32, cols: i32, source: u8[:], out: u8[:]) -> None:
+    for r in range(rows):
+        for c in range(cols):
+            out[c * rows + r] = source[r * cols + c]
+
+
+@kernel
+def divide(a: i32[:], b: i32[:], shift: i32, out: i32[:]) -> None:
+    assert len(a) == len(b)
+    for i in range(len(a)):
+        out[i] = a[i] // b[i] >> shift
+
+
+@kernel
+def roots(parent: u32[:], out: u32[:]) -> None:
+    for i in range(len(out)):
+        node = i
+        while parent[node] != node:
+            node = parent[node]
+        out[i] = node
+
+
+@kernel
+def always_raises(a: i32[:]) -> i32:
+    return a[len(a)]
+
+
+@kernel
+def endless(n: u32) -> u32:
+    while n != 1 << 31:
+        n |= 1
+    return n
+
+
+@pytest.mark.parametrize("name", [*EXAMPLE_NAMES, "flat_transpose", "divide", "roots"])
+def test_the_kernel_runs_and_does_work(name):
+    subject = globals().get(name) or load_example(name).kernel
+    before, after = make_up_arguments(subject, 0), make_up_arguments(subject, 0)
+    assert all(np.array_equal(before[key], after[key]) for key in before)
+    assert subject(**after) or not all(np.array_equal(before[key], after[key]) for key in before)
+
+
+def test_a_kernel_that_always_raises_still_gets_data():
+    with pytest.raises(IndexError):
+        always_raises(**make_up_arguments(always_raises, 0))
+
+
+def test_a_kernel_that_never_ends_is_refused(monkeypatch):
+    monkeypatch.setattr(made_up, "_FIRST_STEPS", 100)
+    monkeypatch.setattr(made_up, "_MOST_STEPS", 1000)
+    with pytest.raises(DaeError, match="may never end"):
+        make_up_arguments(endless, 0)

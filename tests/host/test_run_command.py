@@ -1,0 +1,149 @@
+"""`dae run`, on an example's data, a user's, and made-up data."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from dae.examples import load_example
+
+LOOKUP = """from dae import i16, i32, kernel, u8
+
+
+@kernel
+def lookup(index: u8[:], table: i16[:], bias: i32) -> i32:
+    total = bias
+    for i in range(len(index)):
+        total += table[index[i]]
+    return total
+"""
+DATA = {"index": [2, 0, 2], "table": [-5, 6, 70], "bias": 1000}
+
+
+@pytest.fixture
+def lookup(dae):
+    """Runs that kernel on DATA with some entries changed, or left out as None."""
+    Path("k.py").write_text(LOOKUP)
+
+    def run(*options, **changes):
+        np.savez("d.npz", **{name: value for name, value in (DATA | changes).items() if value is not None})
+        return dae("run", "k.py:lookup", "--data", "d.npz", *options)
+
+    return run
+
+
+def cycles(ran):
+    assert ran.status == 0, ran.err
+    found = re.findall(r"(\w+) ([\d,]*\d)", ran.out.splitlines()[-1].removeprefix("PASS "))
+    return {form: int(count.replace(",", "")) for form, count in found}
+
+
+def test_it_prints_both_forms_the_ideal_and_the_counters(lookup):
+    ran = lookup("--latency", 20, index=[1] * 100)
+    measured = cycles(ran)
+    assert measured["coupled"] > 100 * 20 > 300 > measured["decoupled"] >= measured["ideal"] == 100 + 2 * 20
+    assert "returned 1600" in ran.out
+    assert re.search(r"table read +100 ", ran.out)
+
+
+def test_form_latency_stall_and_seed_take_effect(lookup):
+    assert list(cycles(lookup("--form", "coupled"))) == ["coupled", "ideal"]
+    options = [("--latency", 3), ("--latency", 9), ("--stall", 0.5), ("--stall", 0.5, "--seed", 1)]
+    assert len({cycles(lookup("--form", "decoupled", *each))["decoupled"] for each in options}) == 4
+
+
+def test_a_target_with_no_agu_is_only_coupled(lookup):
+    Path("t.toml").write_text("agu = false\nmemory_latency = 5\n")
+    ran = lookup("--target", "t.toml")
+    assert list(cycles(ran)) == ["coupled", "ideal"] and "latency 5" in ran.out
+
+
+def test_a_long_baseline_is_left_out(lookup):
+    ran = lookup("--latency", 8000, index=[1] * 126)
+    assert list(cycles(ran)) == ["decoupled", "ideal"] and "--form both" in ran.out
+
+
+def test_the_folder_holds_a_bench_that_runs_by_itself(lookup):
+    assert lookup("-o", "out", "--vcd", "w.vcd").status == 0
+    assert "table_rd_addr" in Path("w.vcd").read_text()
+    command = "iverilog -g2005 -o bench.vvp -c bench.f && vvp -n bench.vvp"
+    assert "PASS" in subprocess.run(command, shell=True, cwd="out", capture_output=True, text=True, timeout=60).stdout
+    Path("out/run0_0_index.in.bin").write_bytes(bytes([2, 0, 1]))
+    ran = subprocess.run(command, shell=True, cwd="out", capture_output=True, text=True, timeout=60)
+    assert ran.returncode and "FAIL" in ran.stdout
+
+
+def test_an_error_in_both_is_said_plainly(lookup):
+    ran = lookup(index=[0, 3])
+    assert ran.status == 1 and "PASS" not in ran.out
+    assert "in Python and in hardware alike\nIndexError" in ran.err and "k.py:8" in ran.err
+
+
+def test_any_type_that_loses_nothing_will_do(lookup):
+    ran = lookup("--form", "decoupled", index=np.array([2, 0, 2], ">u4"), table=[-5.0, 6.0, 70.0], bias=[1000])
+    assert "returned 1135" in ran.out
+
+
+@pytest.mark.parametrize(
+    ("options", "changes", "complaint"),
+    [
+        ((), {"table": None}, "d.npz: it lacks table (it has index, bias)"),
+        ((), {"table": [0.5]}, "table must hold i16 integers"),
+        ((), {"table": ["a"]}, "table must hold i16 integers"),
+        ((), {"table": np.array([None])}, "d.npz: Object arrays"),
+        ((), {"index": [-1]}, "index holds -1, which does not fit in u8"),
+        ((), {"index": [[1]]}, "index"),
+        ((), {"bias": [1, 2]}, "bias is a scalar"),
+        (("--data", "k.py"), {}, "must be .npz"),
+        (("--data", "none.npz"), {}, "cannot read none.npz"),
+        (("--latency", 0), {}, "latency must be"),
+        (("--stall", 20), {}, "stall must be"),
+        (("--seed", -1), {}, "seed must be"),
+        (("--vcd", "no/w.vcd"), {}, "cannot write no/w.vcd"),
+    ],
+)
+def test_bad_input_is_refused(lookup, options, changes, complaint):
+    ran = lookup("-o", "out", *options, **changes)
+    assert ran.status == 1 and complaint in ran.err
+    assert not Path("out").exists()
+
+
+def test_a_missing_simulator_writes_nothing(lookup, monkeypatch):
+    monkeypatch.setattr("shutil.which", lambda *_, **__: None)
+    ran = lookup("-o", "out")
+    assert ran.status == 1 and "iverilog is not installed" in ran.err
+    assert not Path("out").exists()
+
+
+def read_matrix(text):
+    Path("m.mtx").write_bytes(text.encode())
+    data = load_example("spmv").readers[".mtx"](Path("m.mtx"), np.random.default_rng(0))
+    return [data[name].tolist() for name in ("row_start", "column", "value")]
+
+
+def test_matrix_market(dae):
+    text = "%%MatrixMarket matrix coordinate integer symmetric\n% a comment\n3 3 2\n3 1 -4\n1 1 9\n"
+    for saved in (text, "\ufeff" + text.replace("\n", "\r\n")):
+        assert read_matrix(saved) == [[0, 2, 2, 3], [0, 2, 0], [9, -4, -4]]
+    assert "PASS spmv" in dae("run", "spmv", "--data", "m.mtx").out
+    with pytest.warns(UserWarning, match=r"multiplied by 2\*\*15"):
+        real = read_matrix("%%MatrixMarket matrix coordinate real general\n1 2 2\n1 1 0.5\n1 2 -2.5e-1\n")
+    assert real[2] == [16384, -8192]
+
+
+@pytest.mark.parametrize(
+    ("body", "complaint"),
+    [
+        ("real general\n2 2 2\n1 1 1\n", "m.mtx: "),
+        ("real general\n2 2 1\n3 1 1\n", "m.mtx: "),
+        ("real general\n2 2 1\n1 1 nan\n", "finite"),
+        ("complex general\n2 2 1\n1 1 1 1\n", "real"),
+        ("real general\n9000000000 2 1\n1 1 1\n", "at most"),
+    ],
+)
+def test_a_bad_matrix_is_refused(dae, body, complaint):
+    Path("m.mtx").write_text(f"%%MatrixMarket matrix coordinate {body}")
+    ran = dae("run", "spmv", "--data", "m.mtx")
+    assert ran.status == 1 and complaint in ran.err
