@@ -2,7 +2,6 @@
 
 import ast
 import inspect
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from types import FunctionType
@@ -14,7 +13,7 @@ from dae.frontend.constants import fold, is_pure, is_sequence
 from dae.frontend.context import Context
 from dae.frontend.iteration import Generator, unpack
 from dae.frontend.scopes import Frame, local_names, own_nodes
-from dae.frontend.source import Definition, Source, find_definition
+from dae.frontend.source import Definition, Source, find_definition, is_library
 from dae.frontend.types import KernelFunction, ScalarType
 from dae.frontend.values import NONE, Opaque, Static, Value, constant, describe, is_constant, lift
 from dae.ir.cells import Const, Operand
@@ -105,15 +104,6 @@ def call(context: Context, callee: Value, args: Sequence[Value], keywords: dict[
         return _inline(context, helper, args, keywords)
     reason = "takes only constants in a kernel" if is_pure(function) else "cannot be called in a kernel"
     raise context.refusal(f"`{name}` {reason}", _ADVICE.get(name, _CALLABLE))
-
-
-def is_library(function: FunctionType) -> bool:
-    """Goes by the file too, since a user's module may share its name with a standard one."""
-    package = (function.__module__ or "").partition(".")[0]
-    standard = package in sys.stdlib_module_names and function.__code__.co_filename.startswith(
-        (sys.base_prefix, "<fro")
-    )
-    return standard or package == "numpy"
 
 
 def _folds(args: Sequence[Value], keywords: dict[str, Value], *, has_handler: bool) -> bool:

@@ -2,6 +2,7 @@
 
 import ast
 import linecache
+import sys
 import warnings
 from dataclasses import dataclass
 from functools import lru_cache
@@ -52,6 +53,15 @@ def find_definition(function: FunctionType) -> tuple[Source, Definition]:
     if isinstance(node, ast.AsyncFunctionDef):
         raise CompileError("an `async` function cannot become hardware", source.span(node), "write a plain `def`")
     return source, node
+
+
+def is_library(function: FunctionType) -> bool:
+    """Goes by the file too, since a user's module may share its name with a standard one."""
+    package = (function.__module__ or "").partition(".")[0]
+    standard = package in sys.stdlib_module_names and function.__code__.co_filename.startswith(
+        (sys.base_prefix, "<fro")
+    )
+    return standard or package == "numpy"
 
 
 def parameter_names(node: Definition | ast.AsyncFunctionDef) -> list[str]:
