@@ -1,6 +1,7 @@
 """A sparse matrix in compressed rows, times a dense vector. The inner loop's bounds are loaded."""
 
 import io
+import re
 import warnings
 from pathlib import Path
 
@@ -35,8 +36,14 @@ def read_matrix_market(path: Path, rng: np.random.Generator) -> dict[str, object
     except ImportError:
         raise DaeError("reading Matrix Market needs SciPy\n  help: pip install 'dae-fabric[sparse]'") from None
     text = path.read_text(encoding="utf-8-sig", errors="replace").encode()
-    if max(mminfo(io.BytesIO(text))[:3]) > MAX_SIZE:
+    *sizes, _, field, _ = mminfo(io.BytesIO(text))
+    if max(sizes) > MAX_SIZE:
         raise ValueError(f"a matrix may have at most {MAX_SIZE:,} rows, columns and entries")
+    # SciPy reads 1,5 and 1.5D3 up to the character that it does not know, and says nothing.
+    known = rb"-+0-9 \t" if field == "integer" else rb"-+0-9 \t.eE"
+    if odd := re.search(rb"(?m)^[" + known + rb"]*+[^%\n].*", text):
+        line = text.count(b"\n", 0, odd.start()) + 1
+        raise ValueError(f"line {line}: {odd[0][:60].decode(errors='replace')!r} is not plain, finite {field} numbers")
     matrix = csr_array(mmread(io.BytesIO(text)))
     return _arguments(matrix.indptr, matrix.indices, _integers(matrix.data), matrix.shape[1], rng)
 

@@ -1,5 +1,6 @@
 """`dae run`."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,7 +13,6 @@ from dae.examples import EXAMPLE_NAMES, load_example
 from dae.host.arguments import bind_arguments
 from dae.host.comparison import PythonRun, run_python
 from dae.host.data_files import read_arguments
-from dae.host.kernel import Kernel
 from dae.host.loading import load_kernel
 from dae.host.made_up import make_up_arguments
 from dae.host.playback import Played, Simulator
@@ -21,7 +21,7 @@ from dae.host.trial import Forms, Trial
 from dae.report.counters import describe_counters
 from dae.report.explain import summary
 from dae.rtl.bench_vectors import Timing
-from dae.target import load_target
+from dae.target import FabricTarget, load_target
 
 
 def run(
@@ -41,44 +41,49 @@ def run(
     ] = None,
 ) -> None:
     """Build a kernel, simulate it against slow memory, and check it against Python."""
-    loaded, fabric = load_kernel(kernel), load_target(target)
-    timing = timing_for(fabric, latency, stall, seed)
-    arguments, origin = find_arguments(kernel, loaded, data, seed)
-    trial = Trial(loaded, run_python(loaded, arguments), timing, sim, shown_progress)
-    built, played = trial.measure(fabric, form, vcd)
-    main = next(iter(played.values()))
+    fabric = load_target(target)
+    report_trial(*start_trial(kernel, fabric, timing_for(fabric, latency, stall, seed), data, sim), form, vcd, output)
+
+
+def start_trial(
+    reference: str, target: FabricTarget, timing: Timing, data: Path | None = None, sim: Simulator = "icarus"
+) -> tuple[Trial, str]:
+    """Finds the kernel and its arguments, and runs it in Python. Also says where the arguments came from."""
+    kernel, seed = load_kernel(reference), timing.seed
+    example = load_example(reference) if reference in EXAMPLE_NAMES else None
+    if data:
+        found = read_arguments(data, kernel.program.signature, example.readers if example else {}, seed)
+        origin = f"the data in {data}"
+    elif example:
+        found, origin = example.data(seed), f"its example data (seed {seed})"
+    else:
+        found, origin = make_up_arguments(kernel, seed), f"made-up data (seed {seed}; --data FILE.npz gives it yours)"
+    python = run_python(kernel, bind_arguments(kernel.program, (), found))
+    return Trial(kernel, target, python, timing, sim, shown_progress), origin
+
+
+def report_trial(
+    trial: Trial, origin: str, forms: Forms | None = None, vcd: Path | None = None, output: Path | None = None
+) -> None:
+    built, played = trial.measure(forms, vcd)
+    name, main = trial.kernel.name, next(iter(played.values()))
     if output:
         trial.write(output, built, main)
-
-    print(*summary(built.schedule), f"data: {origin}: {_describe_arguments(arguments)}", sep="\n")
-    print(f"memory: {_describe_timing(timing)}\n")
+    print(*summary(built.schedule), f"{name} on {origin}", sep="\n")
+    print(f"  arguments: {_describe_arguments(trial.python.arguments)}\n  memory: {_describe_timing(trial.timing)}\n")
     if counters := describe_counters(main.counters, main.cycles):
         print(*counters, "", sep="\n")
     for path in filter(None, (vcd, output)):
         print(f"wrote {path}")
     if main.fault:
-        problem = f"{loaded.name} raises on this data, in Python and in hardware alike"
-        advice = "" if data else "\n  help: no made-up data got past this; give it yours with --data FILE.npz"
-        raise DaeError(f"{problem}\n{main.fault.exception.__name__}: {describe_fault(main.fault)}{advice}")
-    if form is None and fabric.agu and "coupled" not in played:
+        problem = f"{name} raises on {origin}, in Python and in hardware alike"
+        raise DaeError(f"{problem}\n{main.fault.exception.__name__}: {describe_fault(main.fault)}")
+    if forms is None and "coupled" not in played:
         print("the coupled baseline would take long, and was left out; --form both runs it")
     print(_verdict(trial.python, played, trial.ideal_cycles(built)))
 
 
-def find_arguments(reference: str, kernel: Kernel, data: Path | None, seed: int) -> tuple[dict[str, Any], str]:
-    """The arguments, and where they came from."""
-    example = load_example(reference) if reference in EXAMPLE_NAMES else None
-    if data:
-        found = read_arguments(data, kernel.program.signature, example.readers if example else {}, seed)
-        origin = str(data)
-    elif example:
-        found, origin = example.data(seed), f"the example's, from seed {seed}"
-    else:
-        found, origin = make_up_arguments(kernel, seed), f"made up from seed {seed}"
-    return bind_arguments(kernel.program, (), found), origin
-
-
-def _describe_arguments(arguments: dict[str, Any]) -> str:
+def _describe_arguments(arguments: Mapping[str, Any]) -> str:
     shown = [
         f"{name}={value}" if isinstance(value, int) else f"{name}{list(value.shape)}"
         for name, value in arguments.items()

@@ -22,7 +22,7 @@ from dae.ir.program import Array, Input, Program
 
 _SIZES = (256, 256, 32, 12, 6, 4)  # trips of a loop, by the depth of the deepest nest
 _MAX_ELEMENTS = 1 << 24
-_FIRST_STEPS, _MOST_STEPS = 200_000, 10_000_000  # lines of Python, before data counts as making a loop endless
+_FIRST_STEPS, _MOST_STEPS = 100_000, 10_000_000  # lines of Python, before data counts as making a loop endless
 
 
 @dataclass(frozen=True)
@@ -38,11 +38,12 @@ class _Endless(Exception):
 
 def make_up_arguments(kernel: Kernel, seed: int) -> dict[str, Any]:
     """If Python raises on every recipe, the first of those: the hardware must then raise too."""
+    may_not_end = any(role.counts or role.exits for role in find_roles(kernel.program).values())
     raising, endless = [], []
     for recipe in _recipes(kernel.program):
         arguments = _Cook(kernel.program, recipe, np.random.default_rng(seed)).arguments()
         try:
-            if _returns(kernel, arguments, _FIRST_STEPS):
+            if _returns(kernel, arguments, _FIRST_STEPS if may_not_end else None):
                 return arguments
             raising.append(arguments)
         except _Endless:
@@ -64,7 +65,9 @@ def _recipes(program: Program) -> Iterator[_Recipe]:
             yield _Recipe(trips, spare, plain)
 
 
-def _returns(kernel: Kernel, arguments: dict[str, Any], steps: int) -> bool:
+def _returns(kernel: Kernel, arguments: dict[str, Any], most_steps: int | None) -> bool:
+    steps = most_steps or 0
+
     def count(frame: FrameType, event: str, argument: object) -> Any:
         nonlocal steps
         if frame.f_globals.get("__name__", "").startswith(("dae.verify.", "dae.host.", "dae.ir.", "numpy")):
@@ -77,12 +80,12 @@ def _returns(kernel: Kernel, arguments: dict[str, Any], steps: int) -> bool:
     copies = {name: value.copy() if isinstance(value, np.ndarray) else value for name, value in arguments.items()}
     tracer = sys.gettrace()
     with warnings.catch_warnings(action="ignore"):
-        sys.settrace(count)
+        sys.settrace(count if most_steps else tracer)
         try:
             kernel(**copies)
         except DaeError:
             raise
-        except (ArithmeticError, AssertionError, LookupError, MemoryError, ValueError):
+        except (ArithmeticError, AssertionError, IndexError, MemoryError, ValueError):
             return False
         finally:
             sys.settrace(tracer)
@@ -92,7 +95,7 @@ def _returns(kernel: Kernel, arguments: dict[str, Any], steps: int) -> bool:
 class _Cook:
     def __init__(self, program: Program, recipe: _Recipe, rng: np.random.Generator) -> None:
         self.program, self.recipe, self.rng, self.roles = program, recipe, rng, find_roles(program)
-        self.shapes = [self._shape(array) for array in program.arrays]
+        self.shapes = [self._shape(k, array) for k, array in enumerate(program.arrays)]
 
     def arguments(self) -> dict[str, Any]:
         signature = self.program.signature
@@ -100,8 +103,11 @@ class _Cook:
         made |= {array.name: self._array(k, array) for k, array in enumerate(signature.arrays) if not array.local}
         return {name: made[name] for name in signature.parameters}
 
-    def _shape(self, array: Array) -> tuple[int, ...]:
+    def _shape(self, k: int, array: Array) -> tuple[int, ...]:
         size, spare = self.recipe.size, self.recipe.spare
+        row_starts = (role for each in self.program.arrays if (role := self.roles[each.name, None]).counts)
+        if any((k, 0) in role.indexes for role in row_starts):  # its length only clamps a slice
+            size = 8 * size
         if len(array.shape) > 1:
             spare = min(spare, 2 * size)
         shape = tuple(
@@ -125,6 +131,8 @@ class _Cook:
         if role.counts and not role.checked:
             starts = {"start", "begin", "first", "lo", "low", "left"}  # either end of a range bounds its loop
             return 0 if scalar.name in starts else min(self.recipe.size, self._room(role, scalar.type))
+        if role.checked and self.recipe.plain and not role.indexes:  # perhaps a limit that an assertion holds to
+            return min(self.recipe.size, scalar.type.range.high)
         if role.indexes or role.checked or self.recipe.plain:
             return 1 if self.recipe.plain and role.indexes else int(self.rng.integers(2, 4))
         return int(self.rng.integers(1, 100))
@@ -143,6 +151,9 @@ class _Cook:
             values = self.rng.integers(1, 4, count)
         elif role.indexes:
             values = self.rng.integers(0, room, count)
+        elif role.exits:  # sorted for searches and merges, and ended as a string is
+            values = np.cumsum(self.rng.integers(1, 4, count))
+            values[-1:] = 0
         elif role.checked:
             values = self.rng.integers(1, 32, count)
         else:

@@ -15,12 +15,12 @@ MANIFEST = "manifest.json"
 FORMAT = 1
 _GENERATOR = "dae"
 
-Contents = Mapping[str, str | bytes | Path]  # by file name; a path is a file to copy
+Contents = Mapping[str, str | bytes]  # by file name
 
 
 def write_folder(folder: Path, contents: Contents, manifest: Mapping[str, Any]) -> None:
     """The manifest lists each file with its hash, which is how the next build knows what it may replace or remove."""
-    files = {name: _as_bytes(contents[name]) for name in sorted(contents)}
+    files = {name: as_bytes(contents[name]) for name in sorted(contents)}
     hashes = {name: _hash(data) for name, data in files.items()}
     described = {"format": FORMAT, "generator": _GENERATOR, **manifest, "files": hashes}
     files[MANIFEST] = (json.dumps(described, indent=2) + "\n").encode()
@@ -36,9 +36,7 @@ def write_folder(folder: Path, contents: Contents, manifest: Mapping[str, Any]) 
         raise DaeError(f"cannot write to {folder}: {error.strerror}") from None
 
 
-def _as_bytes(content: str | bytes | Path) -> bytes:
-    if isinstance(content, Path):
-        return content.read_bytes()
+def as_bytes(content: str | bytes) -> bytes:
     return content.encode() if isinstance(content, str) else content
 
 

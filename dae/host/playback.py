@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dae.errors import DaeError
+from dae.host.output import as_bytes
 from dae.ir.cells import Fault
 from dae.report.counters import Counters, PortUse
 from dae.rtl.bench import WAVES, bench_memories, bench_top, emit_bench
@@ -58,7 +59,7 @@ def play(
     with TemporaryDirectory(prefix="dae-bench-") as scratch:
         folder = Path(scratch)
         for name, content in {**design.files, **bench_files(design, runs)}.items():
-            (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+            (folder / name).write_bytes(as_bytes(content))
         try:
             log = _run_bench(design, folder, sim, vcd is not None, progress, timeout)
         except ToolFailed as failure:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from dae.ir.cells import Access, Carry, Check, End, In, Load, Loop, Operand, Val
+from dae.ir.integers import ANY, TRUTH
 from dae.ir.program import Program
 
 Source = tuple[str, int | None]  # a parameter with no axis, for its values; or with one, for that run-time extent
@@ -22,10 +23,10 @@ def find_roles(program: Program) -> defaultdict[Source, Role]:
     for cell in program.cells:
         if isinstance(cell, Access):
             for axis, position in enumerate(cell.index):
-                for source in _sources(program, position):
+                for source in _sources(program, position, through_tests=False):
                     roles[source].indexes.add((cell.array, axis))
         elif isinstance(cell, Loop):
-            for source in _sources(program, cell.trips):
+            for source in _sources(program, cell.trips, through_tests=False):
                 roles[source].counts = True
         elif isinstance(cell, End):
             for source in _sources(program, cell.again):
@@ -36,7 +37,7 @@ def find_roles(program: Program) -> defaultdict[Source, Role]:
     return roles
 
 
-def _sources(program: Program, operand: Operand) -> set[Source]:
+def _sources(program: Program, operand: Operand, through_tests: bool = True) -> set[Source]:
     """The inputs and arrays whose values flow into `operand`. The search stops at loads and at loop counters."""
     found: set[Source] = set()
     waiting, seen = [operand], set()
@@ -54,6 +55,6 @@ def _sources(program: Program, operand: Operand) -> set[Source]:
                 found.add((program.arrays[cell.array].name, None))
             elif isinstance(cell, Carry):
                 waiting += program.carried(operand.k)
-            elif not isinstance(cell, Loop):
+            elif not isinstance(cell, Loop) and (through_tests or cell.range(lambda _: ANY) != TRUTH):
                 waiting += cell.operands
     return found

@@ -66,7 +66,7 @@ def target_for(form: Form, target: FabricTarget) -> FabricTarget:
     return replace(target, agu=False) if form == "coupled" else target
 
 
-def timing_for(target: FabricTarget, latency: int | None, stall: float, seed: int) -> Timing:
+def timing_for(target: FabricTarget, latency: int | None = None, stall: float = 0.0, seed: int = 0) -> Timing:
     return Timing(max(1, target.memory_latency) if latency is None else latency, stall, seed)
 
 

@@ -24,18 +24,20 @@ _HOSTILE_LATENCY, _HOSTILE_STALL = 8, 0.125
 @dataclass(frozen=True)
 class Trial:
     kernel: Kernel
+    target: FabricTarget
     python: PythonRun
     timing: Timing
     sim: Simulator
     display: ProgressDisplay
 
-    def measure(self, target: FabricTarget, forms: Forms | None, vcd: Path | None) -> tuple[Build, dict[Form, Played]]:
+    def measure(self, forms: Forms | None, vcd: Path | None) -> tuple[Build, dict[Form, Played]]:
         """The first form is the main one: the build and the waves are its own."""
-        main: Form = "coupled" if forms == "coupled" or not target.agu else "decoupled"
-        built = build_kernel(self.kernel, target_for(main, target))
+        main: Form = "coupled" if forms == "coupled" or not self.target.agu else "decoupled"
+        built = build_kernel(self.kernel, target_for(main, self.target))
         played = {main: self._checked(main, built, vcd)}
         if main == "decoupled" and (forms == "both" or (forms is None and self._baseline_is_short(played[main]))):
-            played["coupled"] = self._checked("coupled", build_kernel(self.kernel, target_for("coupled", target)), None)
+            baseline = build_kernel(self.kernel, target_for("coupled", self.target))
+            played["coupled"] = self._checked("coupled", baseline, None)
         return built, played
 
     def ideal_cycles(self, built: Build) -> int:

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from dae.errors import DaeError
+from dae.host.output import as_bytes
 from dae.host.playback import Hang, HardwareError, play
 from dae.report.counters import PortUse
 from dae.rtl.bench_vectors import Expected, Timing, bench_files
@@ -120,7 +121,7 @@ def run_alone(folder):
 def written(tmp_path):
     design = doubler.design()
     for name, content in (design.files | bench_files(design, [doubler.run(5), doubler.run(8, **HOSTILE)])).items():
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        (tmp_path / name).write_bytes(as_bytes(content))
     return tmp_path
 
 

@@ -7,7 +7,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from dae.cli.all_forms import all_forms
 from dae.examples import load_example
+from dae.examples.bodies import BODIES
 
 LOOKUP = """from dae import i16, i32, kernel, u8
 
@@ -139,6 +141,8 @@ def test_matrix_market(dae):
         ("real general\n2 2 2\n1 1 1\n", "m.mtx: "),
         ("real general\n2 2 1\n3 1 1\n", "m.mtx: "),
         ("real general\n2 2 1\n1 1 nan\n", "finite"),
+        ("real general\n2 2 1\n1 1 1,5\n", "line 3: '1 1 1,5' is not"),
+        ("integer general\n2 2 1\n1 1 1e3\n", "line 3"),
         ("complex general\n2 2 1\n1 1 1 1\n", "real"),
         ("real general\n9000000000 2 1\n1 1 1\n", "at most"),
     ],
@@ -147,3 +151,17 @@ def test_a_bad_matrix_is_refused(dae, body, complaint):
     Path("m.mtx").write_text(f"%%MatrixMarket matrix coordinate {body}")
     ran = dae("run", "spmv", "--data", "m.mtx")
     assert ran.status == 1 and complaint in ran.err
+
+
+def test_made_up_data_and_every_form_of_a_kernel_that_unrolls(dae, capsys):
+    Path("k.py").write_text(LOOKUP.replace("u8[:]", "u8[4]").replace("i16[:]", "i16[9]"))
+    all_forms(Path("rtl"), "k.py:lookup")
+    shown = capsys.readouterr().out
+    assert "made-up data" in shown and "PASS lookup: coupled" in shown and "depth" in shown
+    assert Path("rtl/lookup/bench.f").exists() and Path("rtl/lookup/unrolled/state_lookup.v").exists()
+
+
+def test_an_example_body_is_built_by_name(tmp_path, capsys):
+    name = next(iter(BODIES))
+    all_forms(tmp_path, name)
+    assert "PASS" in capsys.readouterr().out and (tmp_path / name / f"state_{name}.v").exists()

@@ -1,0 +1,32 @@
+"""What `make rtl` runs: `dae run` into a folder, and the straight-line forms of whatever has them."""
+
+from pathlib import Path
+
+import typer
+
+from dae.cli.app import run_command
+from dae.cli.run import report_trial, start_trial
+from dae.examples.bodies import BODIES
+from dae.host.bodies import example_body_forms, unrolled_forms
+from dae.host.simulation import timing_for
+from dae.target import load_target
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+
+@app.command()
+def all_forms(root: Path, name: str) -> None:
+    """Build and check every form of a kernel or an example body, in a folder of its name under ROOT."""
+    target = load_target(None)
+    if name in BODIES:
+        print(example_body_forms(name, root / name, target), f"wrote {root / name}", sep="\n")
+        return
+    trial, origin = start_trial(name, target, timing_for(target))
+    folder = root / trial.kernel.name
+    report_trial(trial, origin, output=folder)
+    if report := unrolled_forms(trial.kernel, trial.python.arguments, folder / "unrolled", target):
+        print("", report, f"wrote {folder / 'unrolled'}", sep="\n")
+
+
+if __name__ == "__main__":
+    run_command(app)
