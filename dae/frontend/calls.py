@@ -2,21 +2,21 @@
 
 import ast
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from dataclasses import dataclass
 from types import FunctionType
 
 from dae.errors import CompileError
 from dae.frontend import arithmetic
 from dae.frontend.builtins import HANDLERS, BitCount
-from dae.frontend.constants import fold, is_pure, is_sequence
+from dae.frontend.constants import MOST_ENTRIES, fold, is_pure
 from dae.frontend.context import Context
 from dae.frontend.iteration import Generator, unpack
 from dae.frontend.scopes import Frame, local_names, own_nodes
 from dae.frontend.source import Definition, Source, find_definition, is_library
 from dae.frontend.types import KernelFunction, ScalarType
 from dae.frontend.values import NONE, Opaque, Static, Value, constant, describe, is_constant, lift
-from dae.ir.cells import Const, Operand
+from dae.ir.cells import FALSE, Operand
 
 _LONGEST_FOLDED_GENERATOR = 256
 _ADVICE = {
@@ -91,8 +91,10 @@ def call(context: Context, callee: Value, args: Sequence[Value], keywords: dict[
         )
     handler = next((handler for known, handler in HANDLERS.items() if known is function), None)
     if is_pure(function):
-        args = [_spelled_out(context, arg) for arg in args]
-        if _folds(args, keywords, has_handler=handler is not None):
+        if function not in (any, all):  # they may stop before an item that would raise
+            args = [_spelled_out(context, arg) for arg in args]
+        known = all(map(is_constant, [*args, *keywords.values()])) and "key" not in keywords
+        if known and not (handler and _left_to_run_time(function, list(args))):
             return fold(context, function, *args, **keywords)
     if handler:
         return _apply(context, f"`{name}`", handler, args, keywords)
@@ -106,43 +108,32 @@ def call(context: Context, callee: Value, args: Sequence[Value], keywords: dict[
     raise context.refusal(f"`{name}` {reason}", _ADVICE.get(name, _CALLABLE))
 
 
-def _folds(args: Sequence[Value], keywords: dict[str, Value], *, has_handler: bool) -> bool:
-    if not all(map(is_constant, [*args, *keywords.values()])) or "key" in keywords:
-        return False
-    # What would raise, or take long, is left to run time.
-    things: list[object] = [constant(arg) for arg in args]
-    awkward = any(isinstance(thing, range) and thing[1 << 16 :] for thing in things)
-    empty = len(things) == 1 and is_sequence(things[0]) and not len(things[0])  # type: ignore[arg-type]
-    return not (
-        has_handler and (awkward or empty or (len(args) == 2 and args[1] == Const(0) and isinstance(args[0], Const)))
-    )
+def _left_to_run_time(function: object, args: Sequence[Value]) -> bool:
+    """Whether a call on constants raises, which matters only if it is reached, or would take long."""
+    things = [constant(arg) for arg in args]
+    if function in (min, max) and len(things) == 1 and isinstance(things[0], Sized) and not len(things[0]):
+        return True
+    too_long = any(isinstance(thing, range) and thing[MOST_ENTRIES:] for thing in things)
+    return too_long or (function is divmod and args[-1:] == [FALSE])
 
 
 def _spelled_out(context: Context, value: Value) -> Value:
-    """A short generator that reads nothing but constants is a constant too."""
+    """A short generator that reads nothing but constants, and calls nothing, is a constant too."""
     if not isinstance(value, Generator) or not is_constant(value.first):
         return value
-    first, nodes = constant(value.first), list(ast.walk(value.node))
-    if not isinstance(first, range | tuple | list | bytes | str) or first[_LONGEST_FOLDED_GENERATOR:]:
+    first, (clause, *later) = constant(value.first), value.node.generators
+    if later or not isinstance(first, range | tuple | list | bytes | str) or first[_LONGEST_FOLDED_GENERATOR:]:
         return value
-    if sum(isinstance(node, ast.comprehension | ast.NamedExpr) for node in nodes) > 1:
+    nodes = [node for part in (value.node.elt, *clause.ifs) for node in ast.walk(part)]
+    if any(isinstance(node, ast.Call | ast.comprehension | ast.NamedExpr) for node in nodes):
         return value
-    for name in {node.id for node in nodes if isinstance(node, ast.Name)} - value.frame.names:
-        try:
-            with context.inside(value.frame):
-                held = context.lookup(name)
-        except CompileError:
-            return value
-        if not is_constant(held):
-            return value
-    # A call or a subscript might raise or not be constant, and `any` and `all` must then be able to stop before it.
-    if any(
-        isinstance(node, ast.Call)
-        for part in (value.node.elt, *value.node.generators[0].ifs)
-        for node in ast.walk(part)
-    ):
+    names = {node.id for node in nodes if isinstance(node, ast.Name)} - value.frame.names
+    try:
+        with context.inside(value.frame):
+            reads_constants = all(is_constant(context.lookup(name)) for name in names)
+    except CompileError:  # it is raised again, with its own place, if the name is really read
         return value
-    return tuple(unpack(context, value))
+    return tuple(unpack(context, value)) if reads_constants else value
 
 
 def _apply(

@@ -34,7 +34,7 @@ def is_pure(function: object) -> bool:
 
 
 def fold(context: Context, function: Callable[..., object], *args: Value, **keywords: Value) -> Value:
-    given = [constant(arg) for arg in args]
+    given = [constant(arg) if function is getattr else _plain(constant(arg)) for arg in args]
     if any(isinstance(arg, range) and arg[MOST_ENTRIES:] for arg in given):
         raise _too_large(context)
     try:
@@ -43,6 +43,15 @@ def fold(context: Context, function: Callable[..., object], *args: Value, **keyw
         raise context.refusal(
             f"this constant expression raises {type(error).__name__}: {error}", "correct it, or remove it"
         ) from None
+
+
+def _plain(thing: object) -> object:
+    """NumPy's integers wrap, and a kernel's do not."""
+    if isinstance(thing, np.ndarray | np.generic):
+        return thing.tolist()
+    if type(thing) is list or type(thing) is tuple:
+        return type(thing)(map(_plain, thing))
+    return thing
 
 
 def _too_large(context: Context) -> Exception:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from dae.errors import CompileError
 from dae.frontend.flow import Flow, Variable
-from dae.frontend.scopes import Frame
+from dae.frontend.scopes import UNDEFINED, Frame, OuterNames
 from dae.frontend.source import Located
 from dae.frontend.values import Static, Unusable, Value, View, describe, lift
 from dae.ir.builder import Builder
@@ -29,8 +29,8 @@ class Hindsight:
 
 
 class Context(ABC):
-    def __init__(self, builder: Builder, frame: Frame, hindsight: Hindsight) -> None:
-        self.builder, self.frame, self.hindsight = builder, frame, hindsight
+    def __init__(self, builder: Builder, frame: Frame, hindsight: Hindsight, outer: OuterNames) -> None:
+        self.builder, self.frame, self.hindsight, self._outer = builder, frame, hindsight, outer
         self.flow = Flow(builder)
         self.op = builder.op
         self.calls: list[ast.AST] = [frame.node]  # the definitions being inlined
@@ -138,7 +138,7 @@ class Context(ABC):
     def lookup(self, name: str) -> Value:
         if variable := self.frame.variable(name):
             return self.read(variable)
-        try:
-            return lift(self.frame.outer(name))
-        except NameError:
-            raise self.refusal(f"`{name}` is not defined", "define or import it, or pass it as an argument") from None
+        value = self._outer.read(self.frame.function, name)
+        if value is UNDEFINED:
+            raise self.refusal(f"`{name}` is not defined", "define or import it, or pass it as an argument")
+        return lift(value)

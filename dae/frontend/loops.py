@@ -204,6 +204,6 @@ class OpenLoop:
                     after.append(leaf)
                 else:
                     known = builder.range(init).join(builder.range(leaf))
-                    carry_cell = builder.source(carry)
-                    after.append(builder.add(Final(nexts[carry], name=carry_cell and carry_cell.name), known=known))
+                    name = cell.name if (cell := builder.source(carry)) else None
+                    after.append(builder.add(Final(nexts[carry], name=name), known=known))
             register.after = rebuilt(register.value, iter(after))

@@ -8,7 +8,7 @@ from dae.frontend import arithmetic, calls, expressions, statements, views
 from dae.frontend.context import Context, Hindsight
 from dae.frontend.flow import UnreachableError
 from dae.frontend.iteration import unpack
-from dae.frontend.scopes import Frame, local_names
+from dae.frontend.scopes import Frame, OuterNames, local_names
 from dae.frontend.signature import Interface, Parameter, plain_function, read_interface
 from dae.frontend.source import find_definition
 from dae.frontend.values import NONE, Static, Value, describe, leaves
@@ -19,14 +19,18 @@ from dae.ir.program import Array, Input, Program, Result, Signature
 from dae.ir.verifier import verify
 
 
-def lower_function(function: Callable[..., object], namespace: Mapping[str, object] | None = None) -> Program:
-    """`namespace` holds the local names around the `def`, which annotations kept as strings may use."""
+def lower_function(
+    function: Callable[..., object], namespace: Mapping[str, object] | None = None, outer: OuterNames | None = None
+) -> Program:
+    """`namespace` is as for `read_interface`. `outer` is told of the names that are read from outside the kernel."""
     function = plain_function(function)
     source, node = find_definition(function)
     interface, hindsight = read_interface(function, namespace), Hindsight()
     while True:
         hindsight.grew = False
-        lowering = _Lowering(Frame(node, local_names(node), function, source), interface, hindsight)
+        lowering = _Lowering(
+            Frame(node, local_names(node), function, source), interface, hindsight, outer or OuterNames()
+        )
         try:
             program = lowering.program()
         except RecursionError:  # the caller's own stack was deep already
@@ -37,8 +41,8 @@ def lower_function(function: Callable[..., object], namespace: Mapping[str, obje
 
 
 class _Lowering(Context):
-    def __init__(self, frame: Frame, interface: Interface, hindsight: Hindsight) -> None:
-        super().__init__(Builder([], []), frame, hindsight)
+    def __init__(self, frame: Frame, interface: Interface, hindsight: Hindsight, outer: OuterNames) -> None:
+        super().__init__(Builder([], []), frame, hindsight, outer)
         self.interface, self.kernel = interface, frame
         assert isinstance(frame.node, ast.FunctionDef)
         self.builder.span = self.header = frame.source.span(frame.node)

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import ast
+import builtins
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from types import FunctionType
 
 from dae.frontend.flow import Label, Variable
 from dae.frontend.source import Definition, Source, parameter_names
 
 Comprehension = ast.GeneratorExp | ast.ListComp
+UNDEFINED = object()
 
 
 @dataclass(eq=False)
@@ -34,16 +37,30 @@ class Frame:
     def variables(self, names: Iterable[str]) -> list[Variable]:
         return [variable for name in names if (variable := self.variable(name))]
 
-    def outer(self, name: str) -> object:
-        """A closure variable, a global or a builtin. Raises NameError as Python would."""
-        cells = dict(zip(self.function.__code__.co_freevars, self.function.__closure__ or (), strict=True))
-        try:
-            if name in cells:
-                return cells[name].cell_contents
-            space = self.function.__globals__
-            return space[name] if name in space else self.function.__builtins__[name]
-        except (KeyError, ValueError):
-            raise NameError(name) from None
+
+def outer_value(function: FunctionType, name: str) -> object:
+    """A closure variable, a global or a builtin; or else UNDEFINED."""
+    cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
+    if name not in cells:
+        return function.__globals__.get(name, vars(builtins).get(name, UNDEFINED))
+    try:
+        return cells[name].cell_contents
+    except ValueError:
+        return UNDEFINED
+
+
+class OuterNames:
+    """The names that a lowering read from outside the kernel. A notebook may bind them again."""
+
+    def __init__(self) -> None:
+        self._seen: dict[tuple[FunctionType, str], object] = {}
+
+    def read(self, function: FunctionType, name: str) -> object:
+        self._seen[function, name] = value = outer_value(function, name)
+        return value
+
+    def have_changed(self) -> bool:
+        return any(outer_value(*place) is not value for place, value in self._seen.items())
 
 
 def own_nodes(roots: Iterable[ast.AST]) -> Iterator[ast.AST]:
@@ -75,6 +92,7 @@ def local_names(node: Definition) -> frozenset[str]:
     return frozenset(parameter_names(node) + assigned_names(*body))
 
 
+@lru_cache(maxsize=64)
 def dead_after(loop: ast.For | ast.While, function: ast.AST) -> list[str]:
     """Names that the loop assigns and that surely are not read again before they are next assigned."""
     inside = {id(node) for part in _repeated_parts(loop) for node in ast.walk(part)}

@@ -41,6 +41,15 @@ def bind_arguments(program: Program, args: Sequence[Any], kwargs: Mapping[str, A
     return bound
 
 
+def ir_arguments(program: Program, arguments: Mapping[str, Any]) -> tuple[list[int], list[list[int]]]:
+    """The inputs and the memories that `evaluate` takes."""
+    inputs = [
+        int(arguments[each.name]) if each.axis is None else arguments[each.name].shape[each.axis]
+        for each in program.signature.inputs
+    ]
+    return inputs, [arguments[array.name].ravel().tolist() for array in program.arrays if not array.local]
+
+
 def match(name: str, signature: inspect.Signature, args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[str, Any]:
     """Pairs arguments with parameters as Python does, defaults included."""
     try:

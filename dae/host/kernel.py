@@ -5,10 +5,11 @@ from __future__ import annotations
 import inspect
 import sys
 from collections.abc import Callable, Mapping
-from functools import cached_property, update_wrapper
+from functools import update_wrapper
 from typing import TYPE_CHECKING, Any
 
 from dae.frontend.lower import lower_function
+from dae.frontend.scopes import OuterNames
 from dae.frontend.signature import plain_function
 from dae.frontend.types import KernelFunction
 from dae.host.arguments import bind_arguments, match
@@ -33,14 +34,20 @@ class Kernel(KernelFunction):
     def __init__(self, function: Callable[..., Any], namespace: Mapping[str, object] | None = None) -> None:
         update_wrapper(self, function, updated=())
         self.function, self._namespace = function, namespace
+        self._program: Program | None = None
+        self._outer = OuterNames()
         self.name: str = getattr(function, "__name__", type(function).__name__)
 
     def __repr__(self) -> str:
         return f"<kernel {self.name}>"
 
-    @cached_property
+    @property
     def program(self) -> Program:
-        return lower_function(self.function, self._namespace)
+        """Kept until a constant or a helper that the kernel uses is bound to something else."""
+        if self._program is None or self._outer.have_changed():
+            self._program, self._outer = None, OuterNames()
+            self._program = lower_function(self.function, self._namespace, self._outer)
+        return self._program
 
     @property
     def parameters(self) -> tuple[str, ...]:

@@ -1,0 +1,1 @@
+"""Random kernels, held to CPython at every stage of the compiler."""

@@ -1,0 +1,99 @@
+"""A kernel's source, the calls to make and the target to build for. As text, it is one Python file."""
+
+import ast
+import linecache
+import random
+from dataclasses import dataclass
+from pprint import pformat
+
+import numpy as np
+
+from dae.frontend.signature import read_interface
+from dae.frontend.types import dtype_of
+from tests.fuzz.expressions import FIXED_EXTENT
+from tests.fuzz.kernels import random_source
+
+FILE = "<fuzzed>"
+_RUNS = 3
+_DIVIDER = "\n# The target, the seed of the memory's timing, and the calls. An array is its shape and its elements.\n"
+
+
+@dataclass(frozen=True)
+class Case:
+    source: str
+    target: dict
+    seed: int
+    runs: list[dict]
+
+    @staticmethod
+    def parse(text):
+        source, _, rest = text.partition(_DIVIDER)
+        return Case(source, *ast.literal_eval(rest))
+
+    def __str__(self):
+        return self.source + _DIVIDER + pformat((self.target, self.seed, self.runs), width=120, compact=True) + "\n"
+
+
+def load_kernel(source):
+    linecache.cache[FILE] = (len(source), None, source.splitlines(keepends=True), FILE)
+    names = {"__name__": "fuzzed"}
+    exec(compile(source, FILE, "exec"), names)
+    return names["fuzzed"]
+
+
+def arguments(kernel, run):
+    """Fresh arrays for one call."""
+    return {
+        each.name: run[each.name]
+        if each.shape is None
+        else np.array(run[each.name][1], dtype_of(each.type)).reshape(run[each.name][0])
+        for each in read_interface(kernel.function).parameters
+    }
+
+
+def random_case(seed):
+    rng = random.Random(seed)
+    source = random_source(rng)
+    parameters = read_interface(load_kernel(source).function).parameters
+    target = {
+        "agu": rng.random() < 0.8,
+        "memory_latency": rng.randint(1, 20),
+        "queue_depth": rng.choice((None, 2)),
+        "clock_mhz": rng.randint(50, 400),
+        "read_ahead": rng.random() < 0.7,
+        "multipliers": 1000,
+    }
+    return Case(source, target, seed, [_random_run(rng, parameters) for _ in range(_RUNS)])
+
+
+def _random_run(rng, parameters):
+    """One run in six has an array that is too short, or a position that is out of range."""
+    size, run = rng.randint(FIXED_EXTENT, 8), {}
+    flawed = rng.choice(parameters).name if rng.random() < 1 / 6 else None
+    for each in parameters:
+        shape = [size] * len(each.shape or ())
+        if shape and each.name == flawed and (each.name != "idx" or rng.random() < 0.5):
+            shape[rng.randrange(len(shape))] = rng.choice((0, 1, size - 1))
+        count = int(np.prod(shape))
+        if each.name == "idx":
+            top = rng.choice((2, size, size)) + 2 * (flawed == "idx")
+            values = [rng.randrange(top) for _ in range(count)]
+        elif each.name == "link":
+            values = [max(-1, k - rng.choice((1, 1, 1, 2, 3, 8))) for k in range(count)]
+        else:
+            values = _random_values(rng, each.type, count)
+        run[each.name] = (shape, values) if shape else values[0]
+    return run
+
+
+def _random_values(rng, kind, count):
+    low, high = kind.range
+    if kind.bits == 64 and rng.random() < 0.7:  # or most sums would pass 64 bits
+        low, high = low >> 16, high >> 16
+    styles = [
+        lambda: rng.randint(max(low, -4), min(high, 8)),
+        lambda: rng.randint(low, high),
+        lambda: rng.choice((low, high, 0, 1, high - 1, max(low, -1))),
+    ]
+    chosen = rng.sample(styles, rng.randint(1, 3))
+    return [rng.choice(chosen)() for _ in range(count)]

@@ -1,0 +1,156 @@
+"""Runs a case in CPython, in the IR evaluator after each pass, and as RTL, and reports the first disagreement."""
+
+import random
+import signal
+import sys
+import traceback
+import warnings
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from dae.host.arguments import ir_arguments
+from dae.ir.evaluate import evaluate
+from dae.ir.verifier import verify
+from dae.target import FabricTarget
+from dae.verify.reference import WideValueWarning
+from tests.fuzz.case import FILE, arguments, load_kernel
+
+STAGES = ("lowering", "passes", "rtl")
+_MOST_LINES = 1500
+_CPU_SECONDS = 20
+
+
+class Failure(Exception):
+    """`kind` stays the same while a case shrinks."""
+
+    def __init__(self, stage, kind, detail):
+        super().__init__(f"{stage}: {kind}: {detail}")
+        self.kind = stage, kind
+
+
+class _TooLong(Exception):
+    pass
+
+
+@dataclass
+class Ending:
+    """After an exception, nothing else is specified."""
+
+    exception: type | None = None
+    line: int | None = None
+    results: tuple = ()
+    arrays: list = field(default_factory=list)
+
+
+def check(case, last_stage="rtl"):
+    """Raises `Failure`, or gives what Python did in each run that could be compared."""
+    target = FabricTarget(**case.target)
+    with _stage("lowering"):
+        kernel = load_kernel(case.source)
+        program = kernel.program
+    with _stage("python"):
+        calls = [(run, ending) for run in case.runs if (ending := _in_python(kernel, arguments(kernel, run)))]
+    calls = [(arguments(kernel, run), ending) for run, ending in calls]
+    with _stage("lowering"):
+        _evaluate("lowering", program, calls, with_lines=True)
+    if last_stage != "lowering":
+        _check_passes(program, target, calls)
+    if last_stage == "rtl" and calls:
+        _check_rtl(kernel, target, calls, random.Random(case.seed))
+    return [ending for _, ending in calls]
+
+
+@contextmanager
+def _stage(name):
+    """Any crash is a failure of the stage, and so is a computation that does not end."""
+
+    def expire(*_):
+        raise _TooLong
+
+    before = signal.signal(signal.SIGVTALRM, expire)
+    signal.setitimer(signal.ITIMER_VIRTUAL, _CPU_SECONDS)
+    try:
+        yield
+    except Failure:
+        raise
+    except Exception as error:
+        raised_in = traceback.extract_tb(error.__traceback__)[-1].name
+        words = "".join(letter for letter in getattr(error, "message", "").rpartition("`")[2] if not letter.isdigit())
+        kind = type(error).__name__ + ("" if isinstance(error, _TooLong) else f" in {raised_in}{words}")
+        raise Failure(name, kind, "".join(traceback.format_exception(error, limit=-3, chain=False))) from error
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, before)
+
+
+def _in_python(kernel, given):
+    """None if the run is too long, or if the hardware need not agree with it."""
+    lines = 0
+
+    def trace(frame, _event, _value):
+        nonlocal lines
+        if frame.f_code.co_filename != FILE:
+            return None
+        lines += 1
+        if lines > _MOST_LINES:
+            raise _TooLong
+        return trace
+
+    tracer = sys.gettrace()
+    sys.settrace(trace)
+    try:
+        with warnings.catch_warnings(action="error", category=WideValueWarning):
+            returned = kernel(**given)
+    except (WideValueWarning, _TooLong):
+        return None
+    except (AssertionError, IndexError, ValueError, ZeroDivisionError) as error:
+        places = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == FILE]
+        return Ending(type(error), places[-1])
+    finally:
+        sys.settrace(tracer)
+    results = () if returned is None else returned if isinstance(returned, tuple) else (returned,)
+    arrays = [value.ravel().tolist() for value in given.values() if isinstance(value, np.ndarray)]
+    return Ending(results=tuple(map(int, results)), arrays=arrays)
+
+
+def _compare(stage, number, wanted, fault, results, arrays, *, with_lines):
+    found = Ending(fault.exception, fault.span.line) if fault else Ending(results=results, arrays=arrays)
+    for aspect in ("exception", *["line"] * with_lines, "results", "arrays"):
+        if getattr(found, aspect) != getattr(wanted, aspect):
+            raise Failure(stage, aspect, f"run {number} gives {getattr(found, aspect)}, not {getattr(wanted, aspect)}")
+
+
+def _evaluate(stage, program, calls, *, with_lines):
+    for number, (given, wanted) in enumerate(calls):
+        inputs, memories = ir_arguments(program, given)
+        outcome = evaluate(program, inputs, memories)
+        _compare(stage, number, wanted, outcome.fault, outcome.results, memories, with_lines=with_lines)
+
+
+def _check_passes(program, target, calls):
+    from dae.passes.order import PASSES
+
+    for number, run_pass in enumerate(PASSES):
+        name = f"pass {number}, {run_pass.__name__}"
+        with _stage(name):
+            program = run_pass(program, target)
+            verify(program)
+            _evaluate(name, program, calls, with_lines=False)
+
+
+def _check_rtl(kernel, target, calls, rng):
+    from dae.host.build import build_kernel
+    from dae.host.playback import play
+    from dae.rtl.bench_vectors import Run, Timing
+
+    with _stage("back end"):
+        design = build_kernel(kernel, target).design
+    timings = [Timing(rng.randint(1, 24), rng.choice((0.0, 0.1, 0.4)), rng.randrange(1000)) for _ in calls]
+    with _stage("rtl"):
+        runs = [Run(given, timing, cycle_limit=300_000) for (given, _), timing in zip(calls, timings, strict=True)]
+        for number, (played, (given, wanted)) in enumerate(zip(play(design, runs), calls, strict=True)):
+            left = {name: value for name, value in given.items() if isinstance(value, np.ndarray)} | played.arrays
+            arrays = [value.ravel().tolist() for value in left.values()]
+            _compare("rtl", number, wanted, played.fault, played.results, arrays, with_lines=True)
