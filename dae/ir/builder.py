@@ -48,7 +48,7 @@ class Builder(Folder):
             self._blocks.append([])
         depth = self.depth if depth is None else depth
         plain = self.arrays[cell.array].element.range if isinstance(cell, Load) else cell.range(self.range)
-        self._ranges.append(Interval(max(plain.low, known.low), min(plain.high, known.high)))
+        self._ranges.append(plain.meet(known))
         self._cells.append(cell)
         self._depths.append(depth)
         self._blocks[depth].append(len(self._cells) - 1)

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar, Self
 
 from dae.errors import Span
-from dae.ir.integers import ANY, Interval
+from dae.ir.integers import ANY, WORD_BITS, Interval
 from dae.ir.operators import OPERATORS, Operator
 
 
@@ -37,7 +37,7 @@ class Const:
 Operand = In | Val | Const
 FALSE: Operand = Const(0)
 TRUE: Operand = Const(1)
-FOREVER = Const(1 << 62)  # the trips of a `while`: over a thousand years at any clock rate
+FOREVER = Const(1 << 58)  # the trips of a `while`: nine years at 1 GHz
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +68,10 @@ class Cell:
         """What the ranges of its operands alone say of its value."""
         return ANY
 
+    def demand(self, width: int, of: Callable[[Operand], Interval]) -> tuple[int, ...]:
+        """How many low bits of each operand decide `width` bits of its value. 0 marks a mere reference to a cell."""
+        return (WORD_BITS,) * len(self.operands)
+
 
 @dataclass(frozen=True, slots=True)
 class Op(Cell):
@@ -84,6 +88,9 @@ class Op(Cell):
 
     def range(self, of: Callable[[Operand], Interval]) -> Interval:
         return self.operator.range(*map(of, self.args)).wrapped()
+
+    def demand(self, width: int, of: Callable[[Operand], Interval]) -> tuple[int, ...]:
+        return self.operator.demand(width, *map(of, self.args))
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,6 +113,9 @@ class Lookup(Cell):
     def range(self, of: Callable[[Operand], Interval]) -> Interval:
         return Interval.around(*self.table)
 
+    def demand(self, width: int, of: Callable[[Operand], Interval]) -> tuple[int, ...]:
+        return (self.index_bits,)
+
 
 @dataclass(frozen=True, slots=True)
 class Access(Cell):
@@ -119,7 +129,6 @@ class Access(Cell):
     index: tuple[Operand, ...]
     guard: Operand
     safe: Operand
-    site: int = field(default=-1, kw_only=True, repr=False)  # names the access once its order is settled
 
 
 @dataclass(frozen=True, slots=True)
@@ -176,7 +185,23 @@ class Loop(Cell):
 
 
 @dataclass(frozen=True, slots=True)
-class Carry(Cell):
+class Walk(Loop):
+    """A loop that is built as a ring, in which many of its instances circulate at once.
+
+    It holds no `Check` and no unbounded loop, ends only by `again`, and nothing uses its iteration's number.
+    """
+
+
+@dataclass(frozen=True, slots=True)
+class Relay(Cell):
+    """A cell that hands on its last operand. Any other is a mere reference."""
+
+    def demand(self, width: int, of: Callable[[Operand], Interval]) -> tuple[int, ...]:
+        return (0,) * (len(self.OPERANDS) - 1) + (width,)
+
+
+@dataclass(frozen=True, slots=True)
+class Carry(Relay):
     """Yields `init`, from outside the loop, in the first iteration. After that, what its `Next` last gave it."""
 
     loop: Val
@@ -186,7 +211,7 @@ class Carry(Cell):
 
 
 @dataclass(frozen=True, slots=True)
-class Next(Cell):
+class Next(Relay):
     """Gives a `Carry` of this loop its value for the next iteration. Each has exactly one."""
 
     carry: Val
@@ -196,7 +221,7 @@ class Next(Cell):
 
 
 @dataclass(frozen=True, slots=True)
-class End(Cell):
+class End(Relay):
     """Closes a loop, which stops early unless `again`, a truth value."""
 
     loop: Val
@@ -206,7 +231,7 @@ class End(Cell):
 
 
 @dataclass(frozen=True, slots=True)
-class Final(Cell):
+class Final(Relay):
     """After a loop, the value that a `Next` gave last, or its carry's `init` if there was no iteration."""
 
     next: Val

@@ -80,9 +80,8 @@ class _Machine:
         if guard and trips > 0:
             return loop
         self.outcome.empty_entries[loop] += 1
-        for carry in self.program.users[loop]:
-            if isinstance(self.program.cells[carry], Carry) and self.program.scopes[carry] == loop:
-                self.values[self.program.nexts[carry]] = self.values[self.slots[carry][1]]
+        for carry in self.program.carries(loop):
+            self.values[self.program.nexts[carry]] = self.values[self.slots[carry][1]]
         return self.program.ends[loop]
 
     def _repeat(self, end: int, loop: int, again: int) -> int:

@@ -1,11 +1,12 @@
 """Constant folding and algebraic identities, applied as each operation is built."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from functools import reduce
 
 from dae.ir.cells import FALSE, TRUE, Cell, Const, In, Op, Operand, Val
-from dae.ir.integers import TRUTH, WORD_BITS, Interval, IntType, wrap
+from dae.ir.integers import WORD_BITS, Interval, IntType, wrap
 from dae.ir.operators import OPERATORS
+from dae.ir.patterns import Patterns
 
 _MIRRORED = {"gt": "lt", "ge": "le"}
 _NEUTRAL = {"add": 0, "mul": 1, "and": -1, "or": 0, "xor": 0, "shl": 0, "shr": 0, "ushr": 0, "floordiv": 1}
@@ -17,14 +18,8 @@ def _rank(operand: Operand) -> tuple[int, int]:
     return (2, operand.c) if isinstance(operand, Const) else (int(isinstance(operand, In)), operand.k)
 
 
-class Folder(ABC):
+class Folder(Patterns):
     """Only `lt`, `eq` and `ult` remain of the comparisons, and "not" is `xor` with 1."""
-
-    @abstractmethod
-    def source(self, operand: Operand) -> Cell | None: ...
-
-    @abstractmethod
-    def range(self, operand: Operand) -> Interval: ...
 
     @abstractmethod
     def share(self, cell: Cell) -> Val: ...
@@ -57,32 +52,6 @@ class Folder(ABC):
     def any_of(self, *truths: Operand) -> Operand:
         return reduce(lambda a, b: self.op("or", a, b), truths, FALSE)
 
-    def args_of(self, operand: Operand, name: str) -> tuple[Operand, ...]:
-        """The operands of the cell behind `operand` if it is that operator, and none otherwise."""
-        cell = self.source(operand)
-        return cell.args if isinstance(cell, Op) and cell.op == name else ()
-
-    def conjuncts(self, truth: Operand) -> list[Operand]:
-        """Truth values that all hold exactly when this one does."""
-        found, waiting, seen = [], [truth], {TRUE}
-        while waiting:
-            term = waiting.pop()
-            if term not in seen:
-                seen.add(term)
-                parts = self.args_of(term, "and")
-                if parts and all(map(self._is_truth, parts)):
-                    waiting += reversed(parts)
-                else:
-                    found.append(term)
-        return found
-
-    def _is_truth(self, operand: Operand) -> bool:
-        return self.range(operand).within(TRUTH)
-
-    def _negated(self, truth: Operand) -> Operand | None:
-        args = self.args_of(truth, "xor")
-        return args[0] if args and args[1] == TRUE and self._is_truth(args[0]) else None
-
     def _binary(self, name: str, a: Operand, b: Operand) -> Operand | None:
         if name in _MIRRORED:
             return self.op(_MIRRORED[name], b, a)
@@ -102,7 +71,7 @@ class Folder(ABC):
             return self.negate(self.op("lt", b, FALSE))
         if name == "sub" and b in (terms := self.args_of(a, "add")):
             return terms[1 - terms.index(b)]
-        if name in ("and", "or") and self._is_truth(a) and self._is_truth(b):
+        if name in ("and", "or") and self.is_truth(a) and self.is_truth(b):
             return self._both(a, b) if name == "and" else self._either(a, b)
         return None
 
@@ -123,7 +92,7 @@ class Folder(ABC):
             return a
         if name == "sext" and self.range(a).within(IntType(c, signed=True).range):
             return a
-        if name == "eq" and self._is_truth(a):
+        if name == "eq" and self.is_truth(a):
             return a if c else self.negate(a)
         inner = self.args_of(a, name)
         if name in _ASSOCIATIVE and inner and isinstance(inner[1], Const):
@@ -135,7 +104,7 @@ class Folder(ABC):
         if left <= right or right <= left:
             return b if left <= right else a
         terms = left | right
-        return FALSE if any(self._negated(term) in terms for term in terms) else None
+        return FALSE if any(self.negated(term) in terms for term in terms) else None
 
     def _either(self, a: Operand, b: Operand) -> Operand | None:
         """Rejoins the guards of two branches."""
@@ -144,7 +113,7 @@ class Folder(ABC):
         if not only_left or not only_right:
             return b if only_left else a
         for one, other in ((only_left, only_right), (only_right, only_left)):
-            denied = self._negated(one[0]) if len(one) == 1 else None
+            denied = self.negated(one[0]) if len(one) == 1 else None
             if denied and set(other) <= set(self.conjuncts(denied)) <= {*left, *right} - {one[0]}:
                 return self.all_of(*(term for term in left if term in right))
         return None
@@ -152,13 +121,15 @@ class Folder(ABC):
     def _mux(self, truth: Operand, then: Operand, otherwise: Operand) -> Operand | None:
         if isinstance(truth, Const) or then == otherwise:
             return otherwise if truth == FALSE else then
-        if plain := self._negated(truth):
+        if plain := self.negated(truth):
             return self.op("mux", plain, otherwise, then)
+        if (order := self.args_of(truth, "lt")) and {*order} == {then, otherwise}:
+            return self.op("min" if order[0] == then else "max", then, otherwise)
         if (inner := self.args_of(then, "mux")) and inner[0] == truth:
             return self.op("mux", truth, inner[1], otherwise)
         if (inner := self.args_of(otherwise, "mux")) and inner[0] == truth:
             return self.op("mux", truth, then, inner[2])
-        if self._is_truth(then) and self._is_truth(otherwise):
+        if self.is_truth(then) and self.is_truth(otherwise):
             if isinstance(otherwise, Const):
                 return self.op("or", self.negate(truth), then) if otherwise.c else self.op("and", truth, then)
             if isinstance(then, Const):

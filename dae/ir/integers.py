@@ -43,6 +43,9 @@ class Interval(NamedTuple):
     def join(self, other: Interval) -> Interval:
         return Interval(min(self.low, other.low), max(self.high, other.high))
 
+    def meet(self, other: Interval) -> Interval:
+        return Interval(max(self.low, other.low), min(self.high, other.high))
+
     def wrapped(self) -> Interval:
         """What a word can hold after an operation whose exact result is in this interval."""
         return self if self.within(ANY) else ANY

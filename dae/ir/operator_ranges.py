@@ -109,3 +109,11 @@ def rem(a: Interval, _b: Interval) -> Interval:
 def mod(a: Interval, b: Interval) -> Interval:
     high = min(a.high if a.low >= 0 else ANY.high, b.high - 1)
     return Interval(min(0, b.low + 1), max(0, high))
+
+
+def udiv(a: Interval, _b: Interval) -> Interval:
+    return Interval(0, a.high) if a.low >= 0 else ANY
+
+
+def urem(a: Interval, b: Interval) -> Interval:
+    return Interval(0, max(0, min(udiv(a, b).high, b.high - 1))) if b.low >= 0 else udiv(a, b)

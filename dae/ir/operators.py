@@ -166,6 +166,9 @@ _ROWS = [
     Operator("rem", 2, lambda a, b: a - b * _truncated(a, b) if b else 0, ranges.rem, None),
     Operator("floordiv", 2, lambda a, b: a // b if b else 0, ranges.quotient, None),
     Operator("mod", 2, lambda a, b: a % b if b else 0, ranges.mod, None),
+    # What the pipelined form's divider does. The passes lower the other four to these.
+    Operator("udiv", 2, lambda a, b: (a & WORD_MASK) // (b & WORD_MASK) if b else 0, ranges.udiv, None),
+    Operator("urem", 2, lambda a, b: (a & WORD_MASK) % (b & WORD_MASK) if b else 0, ranges.urem, None),
 ]
 # fmt: on
 

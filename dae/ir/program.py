@@ -123,6 +123,13 @@ class Program:
         """Whether the operand is computed in the loop, at any depth."""
         return isinstance(operand, Val) and loop <= operand.k <= self.ends[loop]
 
+    def within(self, loop: int, kind: type[C]) -> list[tuple[int, C]]:
+        """The loop's cells of one kind, at any depth."""
+        return [(k, cell) for k in range(loop + 1, self.ends[loop]) if isinstance(cell := self.cells[k], kind)]
+
+    def carries(self, loop: int) -> list[int]:
+        return [k for k in self.users[loop] if isinstance(self.cells[k], Carry) and self.scopes[k] == loop]
+
     def again(self, loop: int) -> Operand:
         return self.at(self.ends[loop], End).again
 

@@ -52,6 +52,9 @@ class Signal:
     def whole(self) -> str:
         return self.bits(0, self.width)
 
+    def __str__(self) -> str:
+        return self.whole
+
     def unread(self) -> list[str]:
         """Slices that cover the bits that nothing has used."""
         slices, low = [], 0

@@ -1,0 +1,63 @@
+"""Questions about the cells behind an operand, for a finished program and for one being built."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+
+from dae.ir.cells import TRUE, Cell, Op, Operand
+from dae.ir.integers import TRUTH, Interval
+
+
+class Patterns(ABC):
+    @abstractmethod
+    def source(self, operand: Operand) -> Cell | None: ...
+
+    @abstractmethod
+    def range(self, operand: Operand) -> Interval: ...
+
+    def args_of(self, operand: Operand, name: str) -> tuple[Operand, ...]:
+        """The operands of the cell behind `operand` if it is that operator, and none otherwise."""
+        cell = self.source(operand)
+        return cell.args if isinstance(cell, Op) and cell.op == name else ()
+
+    def is_truth(self, operand: Operand) -> bool:
+        return self.range(operand).within(TRUTH)
+
+    def negated(self, truth: Operand) -> Operand | None:
+        """The `x` of `not x`."""
+        args = self.args_of(truth, "xor")
+        return args[0] if args and args[1] == TRUE and self.is_truth(args[0]) else None
+
+    def conjuncts(self, truth: Operand) -> list[Operand]:
+        """Truth values that all hold exactly when this one does."""
+        found, waiting, seen = [], [truth], {TRUE}
+        while waiting:
+            term = waiting.pop()
+            if term not in seen:
+                seen.add(term)
+                parts = self.args_of(term, "and")
+                if parts and all(map(self.is_truth, parts)):
+                    waiting += reversed(parts)
+                else:
+                    found.append(term)
+        return found
+
+    def implies(self, premise: Operand, conclusion: Operand) -> bool:
+        return set(self.conjuncts(conclusion)) <= set(self.conjuncts(premise))
+
+    def decided(self, truth: Operand, holding: Collection[Operand]) -> bool | None:
+        """What a truth value must be when the conjuncts in `holding` are true, if that is plain to see."""
+        terms = self.conjuncts(truth)
+        if all(term in holding for term in terms):
+            return True
+        denied = {self.negated(term) for term in holding}
+        if truth in denied or any(term in denied or self.negated(term) in holding for term in terms):
+            return False
+        if (plain := self.negated(truth)) and (answer := self.decided(plain, holding)) is not None:
+            return not answer
+        return None
+
+    def chosen(self, value: Operand, holding: Collection[Operand]) -> Operand:
+        """The value, with the muxes that `holding` decides peeled off."""
+        while (args := self.args_of(value, "mux")) and (answer := self.decided(args[0], holding)) is not None:
+            value = args[1] if answer else args[2]
+        return value

@@ -1,0 +1,120 @@
+"""The text of one module, collected by section so that every name is declared before it is used."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from dae.ir.signal import Signal
+from dae.rtl.design import Port
+from dae.rtl.text import comment, instance, tile_module, vector
+
+_LINE = 116
+
+
+@dataclass
+class Section:
+    title: str
+    registers: list[str] = field(default_factory=list)
+    logic: list[str] = field(default_factory=list)
+    clocked: list[str] = field(default_factory=list)
+
+    def lines(self) -> list[str]:
+        clocked = ["always @(posedge clk) begin", *(f"  {line}" for line in self.clocked), "end"] * bool(self.clocked)
+        body = [*self.registers, *self.logic, *clocked]
+        return ["", comment(self.title), *body] if body else []
+
+
+def every(*terms: object) -> str:
+    kept = [text for term in terms if (text := str(term)) != "1'b1"]
+    return "1'b0" if "1'b0" in kept else " && ".join(kept) or "1'b1"
+
+
+def some(*terms: object) -> str:
+    kept = [text for term in terms if (text := str(term)) != "1'b0"]
+    if "1'b1" in kept or not kept:
+        return "1'b1" if kept else "1'b0"
+    return kept[0] if len(kept) == 1 else f"({' || '.join(kept)})"
+
+
+def denied(term: object) -> str:
+    text = str(term)
+    return {"1'b0": "1'b1", "1'b1": "1'b0"}.get(text) or (f"!{text}" if text.isidentifier() else f"!({text})")
+
+
+def joined(parts: Iterable[str]) -> str:
+    """A concatenation, first part lowest. Nothing is one zero bit, since Verilog has no empty vector."""
+    highest_first = list(parts)[::-1] or ["1'b0"]
+    return highest_first[0] if len(highest_first) == 1 else f"{{{', '.join(highest_first)}}}"
+
+
+class Module:
+    def __init__(self, name: str, ports: list[Port]) -> None:
+        self.name, self.port_list = name, ports
+        self.ports = {port.name: Signal(port.name, port.width) for port in ports}
+        self.registered_ports: set[str] = set()
+        self.shared = Section("Wires between stages and tiles")
+        self.sections = [self.shared]
+        self.tiles: set[str] = set()
+        self._taken = set(self.ports)
+        self._signals = [self.ports[port.name] for port in ports if not port.output and port.name not in ("clk", "rst")]
+
+    def section(self, title: str) -> Section:
+        self.sections.append(Section(title))
+        return self.sections[-1]
+
+    def fresh(self, name: str) -> str:
+        """`name` must not be a keyword: every caller gives it a suffix."""
+        unique, n = name, 1
+        while unique in self._taken:
+            n += 1
+            unique = f"{name}_{n}"
+        self._taken.add(unique)
+        return unique
+
+    def signal(self, name: str, width: int = 1, signed: bool = False) -> Signal:
+        self._signals.append(Signal(self.fresh(name), width, signed))
+        return self._signals[-1]
+
+    def wire(self, name: str, width: int = 1, signed: bool = False) -> Signal:
+        """A wire that is driven further down."""
+        signal = self.signal(name, width, signed)
+        self.shared.registers.append(f"wire {vector(width)}{signal.name};")
+        return signal
+
+    def register(self, section: Section, name: str, width: int = 1, signed: bool = False) -> Signal:
+        signal = self.signal(name, width, signed)
+        section.registers.append(f"reg {vector(width)}{signal.name};")
+        return signal
+
+    def define(self, section: Section, name: str, text: str, width: int = 1, signed: bool = False) -> Signal:
+        signal = self.signal(name, width, signed)
+        section.logic.append(f"wire {vector(width)}{signal.name} = {text};")
+        return signal
+
+    def tile(
+        self, section: Section, tile: str, name: str, parameters: Mapping[str, int], ports: Mapping[str, str]
+    ) -> None:
+        self.tiles.add(tile)
+        wired = {"clk": "clk", "rst": "rst", **ports}
+        section.logic += instance(tile_module(self.name, tile), self.fresh(name), parameters, wired)
+
+    def text(self, header: list[str]) -> str:
+        ports = [
+            f"    {'output' if port.output else 'input '} {'reg ' if port.name in self.registered_ports else 'wire'} "
+            f"{vector(port.width)}{port.name}"
+            for port in self.port_list
+        ]
+        body = [line for section in self.sections for line in section.lines()]
+        if unread := [part for signal in self._signals for part in signal.unread()]:
+            body += ["", comment("Bits that nothing needs"), f"wire {self.fresh('unused')} = &{joined(unread)};"]
+        lines = [folded for line in body for folded in _fold(f"  {line}".rstrip())]
+        return "\n".join(
+            [*map(comment, header), f"module {self.name} (", ",\n".join(ports), ");", *lines, "endmodule", ""]
+        )
+
+
+def _fold(line: str) -> list[str]:
+    lines = []
+    while len(line) > _LINE and "//" not in line and (cut := line.rfind(" ", 40, _LINE)) > 0:
+        lines.append(line[:cut])
+        line = f"        {line[cut + 1 :]}"
+    return [*lines, line]

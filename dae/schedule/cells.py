@@ -1,0 +1,200 @@
+"""The cells that only a schedule has. Most split one operation into a request and, lanes later, its answer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from dae.ir import operator_ranges as ranges
+from dae.ir.cells import Cell, Operand, Val
+from dae.ir.integers import WORD_BITS, Interval
+
+RangeOf = Callable[[Operand], Interval]
+
+
+@dataclass(frozen=True, slots=True)
+class Request(Cell):
+    """Acts only if `want`. Its value means nothing: an `Answer` refers to it."""
+
+    want: Operand
+
+
+@dataclass(frozen=True, slots=True)
+class MemoryRequest(Request):
+    array: int
+    address: Operand
+    address_bits: int
+    site: int  # the position of the access that it came from, by which its order is known
+
+
+@dataclass(frozen=True, slots=True)
+class Read(MemoryRequest):
+    OPERANDS = ("want", "address")
+
+    def demand(self, width: int, of: RangeOf) -> tuple[int, ...]:
+        return (1, self.address_bits)
+
+
+@dataclass(frozen=True, slots=True)
+class Write(MemoryRequest):
+    value: Operand
+    value_bits: int
+
+    OPERANDS = ("want", "address", "value")
+    EFFECT = True
+
+    def demand(self, width: int, of: RangeOf) -> tuple[int, ...]:
+        return (1, self.address_bits, self.value_bits)
+
+
+@dataclass(frozen=True, slots=True)
+class Divide(Request):
+    dividend: Operand
+    divisor: Operand
+
+    OPERANDS = ("want", "dividend", "divisor")
+
+
+@dataclass(frozen=True, slots=True)
+class Delivery(Cell):
+    """A value that comes from a tile."""
+
+    bounds: Interval
+
+    def range(self, of: RangeOf) -> Interval:
+        return self.bounds.join(Interval(0, 0))
+
+
+@dataclass(frozen=True, slots=True)
+class Answer(Delivery):
+    """Waits for a request's answer if it was `asked`, and yields 0 otherwise."""
+
+    request: Val
+    asked: Operand
+    remainder: bool = False  # of a `Divide`, instead of its quotient
+
+    OPERANDS = ("request", "asked")
+
+    def demand(self, width: int, of: RangeOf) -> tuple[int, ...]:
+        return (0, 1)
+
+
+@dataclass(frozen=True, slots=True)
+class Acknowledgement(Answer):
+    """The answer to a write. Only a write that something waits for has one."""
+
+    EFFECT = True
+
+
+@dataclass(frozen=True, slots=True)
+class Counter(Cell):
+    """`init + step * k` in iteration k of its loop."""
+
+    loop: Val
+    init: Operand
+    step: Operand
+
+    OPERANDS = ("loop", "init", "step")
+
+    def range(self, of: RangeOf) -> Interval:
+        return ranges.add(of(self.init), ranges.mul(of(self.loop), of(self.step))).wrapped()
+
+    def demand(self, width: int, of: RangeOf) -> tuple[int, ...]:
+        return (0, width, width)
+
+
+@dataclass(frozen=True, slots=True)
+class Stop(Cell):
+    """Tells its loop's repeat stage that the rest of this instance is not needed."""
+
+    exit: Operand
+
+    OPERANDS = ("exit",)
+    EFFECT = True
+
+
+@dataclass(frozen=True, slots=True)
+class Reserve(Cell):
+    """Enters an iteration in a hazard unit, which looks for the last one whose store went where this one's load goes.
+
+    The unit forgets earlier iterations when the loop at depth `since` starts afresh.
+    """
+
+    load_address: Operand
+    store_address: Operand
+    stores: Operand
+    address_bits: int
+    since: int
+    load_site: int
+    store_site: int
+
+    OPERANDS = ("load_address", "store_address", "stores")
+
+    def demand(self, width: int, of: RangeOf) -> tuple[int, ...]:
+        return (self.address_bits, self.address_bits, 1)
+
+
+@dataclass(frozen=True, slots=True)
+class Recall(Delivery):
+    """The value that was `loaded`, unless a hazard unit knows a later one. Its units are in their stores' order."""
+
+    loaded: Operand
+    reserves: tuple[Val, ...]
+
+    OPERANDS = ("loaded", "reserves")
+    EFFECT = True
+
+    def demand(self, width: int, of: RangeOf) -> tuple[int, ...]:
+        return (width,) + (0,) * len(self.reserves)
+
+
+@dataclass(frozen=True, slots=True)
+class Commit(Cell):
+    """Gives a hazard unit what this iteration leaves at the address that it reserved."""
+
+    reserve: Val
+    recall: Val
+    value: Operand
+    value_bits: int
+
+    OPERANDS = ("reserve", "recall", "value")
+    EFFECT = True
+
+    def demand(self, width: int, of: RangeOf) -> tuple[int, ...]:
+        return (0, 0, self.value_bits)
+
+
+@dataclass(frozen=True, slots=True)
+class Open(MemoryRequest):
+    """Before a loop, starts to prefetch `count` elements from `address` upwards. Its `want` is always true."""
+
+    count: Operand
+
+    OPERANDS = ("address", "count")
+
+    def demand(self, width: int, of: RangeOf) -> tuple[int, ...]:
+        return (self.address_bits, WORD_BITS)
+
+
+@dataclass(frozen=True, slots=True)
+class Peek(Delivery):
+    """The element at the head of a stream, or 0 past its end."""
+
+    stream: Val
+
+    OPERANDS = ("stream",)
+
+    def demand(self, width: int, of: RangeOf) -> tuple[int, ...]:
+        return (0,)
+
+
+@dataclass(frozen=True, slots=True)
+class Step(Cell):
+    """Pops the head of a stream if `by`. The loop's last iteration drops what is left."""
+
+    peek: Val
+    by: Operand
+
+    OPERANDS = ("peek", "by")
+    EFFECT = True
+
+    def demand(self, width: int, of: RangeOf) -> tuple[int, ...]:
+        return (0, 1)

@@ -1,0 +1,81 @@
+"""Strength reduction, and the other rewrites that only pay in hardware."""
+
+from dae.ir.cells import FALSE, FOREVER, Cell, Const, Loop, Op, Operand, Val
+from dae.ir.integers import wrap
+from dae.ir.program import Program
+from dae.passes.facts import Facts
+from dae.passes.rewrite import RangedRewriter
+from dae.schedule.cells import Counter
+
+
+class IndexRewriter(RangedRewriter):
+    """For passes that give the users of a loop's number some other source of it."""
+
+    def never_runs(self, loop: Loop) -> bool:
+        return False  # a lowered loop always runs once
+
+    def read(self, operand: Operand, user: int) -> Operand:
+        return self.new(operand)
+
+    def counter(self, loop: int, init: Operand, step: Operand, like: Cell) -> Val:
+        cell = Counter(self.val(loop), init, step, span=like.span, name=like.name)
+        return self.out.add(cell, depth=self.out.depth_of(self.val(loop)))
+
+    def rewrite(self, k: int, cell: Cell) -> Operand:
+        pairs = list(zip(cell.operands, cell.demand(1, self.ranges.range), strict=True))
+        swapped = iter([self.read(operand, k) if bits else self.new(operand) for operand, bits in pairs])
+        moved = cell.remapped(lambda _: next(swapped))
+        if isinstance(moved, Op):
+            return self.out.op(moved.op, *moved.args)
+        return self.out.add(moved, known=self.ranges.range(Val(k)))
+
+
+def reduce_strength(program: Program) -> Program:
+    return _Reducer(program).run()
+
+
+class _Reducer(IndexRewriter):
+    def __init__(self, program: Program) -> None:
+        self.facts = Facts(program)
+        super().__init__(program, self.facts)
+        self.counters: dict[tuple[int, Operand], Val] = {}
+
+    def read(self, operand: Operand, user: int) -> Operand:
+        """A loop with no bound has no counter of its own."""
+        loop = self.program.source(operand)
+        if isinstance(operand, Val) and isinstance(loop, Loop) and loop.trips == FOREVER:
+            return self._multiple(operand.k, Const(1), loop)
+        return self.new(operand)
+
+    def rewrite(self, k: int, cell: Cell) -> Operand:
+        found = None
+        if isinstance(cell, Op) and cell.op == "mul":
+            found = self._product(cell, *cell.args) or self._product(cell, *reversed(cell.args))
+        elif isinstance(cell, Op) and cell.op == "lt":
+            found = self._above_small(k, *cell.args)
+        return found or super().rewrite(k, cell)
+
+    def _multiple(self, loop: int, step: Operand, like: Cell) -> Val:
+        if (loop, step) not in self.counters:
+            self.counters[loop, step] = self.counter(loop, Const(0), step, like)
+        return self.counters[loop, step]
+
+    def _product(self, cell: Op, varying: Operand, fixed: Operand) -> Operand | None:
+        """A sum of iteration numbers, times something that those loops do not change, is a sum of counters."""
+        out, form = self.out, self.facts.linear(varying)
+        loops = sorted(atom.k for atom in form.terms if isinstance(atom, Val) and atom.k in self.program.ends)
+        if not loops or len(loops) < len(form.terms) or any(self.program.inside(fixed, loop) for loop in loops):
+            return None
+        total = out.op("mul", self.read(fixed, 0), Const(wrap(form.constant)))
+        for loop in loops:
+            step = out.op("mul", self.read(fixed, 0), Const(wrap(form.scale(Val(loop)))))
+            total = out.op("add", total, self._multiple(loop, step, cell))
+        return total
+
+    def _above_small(self, k: int, bound: Operand, value: Operand) -> Operand | None:
+        """`1 < n` needs no carry chain: n is not negative, and has a one above its lowest bit."""
+        if not isinstance(bound, Const) or bound.c < 0 or bound.c & (bound.c + 1):
+            return None
+        out, moved = self.out, self.read(value, k)
+        high = out.op("shr", moved, Const(bound.c.bit_length()))
+        return out.all_of(out.negate(out.op("lt", moved, FALSE)), out.truth(high))

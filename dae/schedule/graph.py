@@ -1,0 +1,147 @@
+"""What must come after what in the pipeline, and which later stages an earlier one waits for."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import networkx as nx
+
+from dae.ir.cells import Carry, Cell, Check, End, Final, Loop, Next, Val, Walk
+from dae.ir.program import TOP, Program
+from dae.passes.flow import reached
+from dae.schedule.cells import Answer, Commit, MemoryRequest, Open, Peek, Read, Recall, Request, Reserve, Step, Write
+from dae.schedule.memory_order import Order
+
+
+class Gap(IntEnum):
+    """How long after one cell another may start. Where two apply, the larger holds."""
+
+    SAME_STAGE = 0  # in or after the stage where the first one acts
+    VALUE = 1  # once its value is ready
+    REGISTERED = 2  # once its value is in a register, because a handshake depends on it
+    NEXT_STAGE = 3
+    NEXT_LANE = 4
+
+
+@dataclass(frozen=True)
+class Feedback:
+    """An iteration of `loop` may pass `gate` only once the one before it has passed `release`."""
+
+    gate: int
+    release: int
+    loop: int
+    first_is_free: bool  # an instance's first iteration depends on no earlier one
+    order: Order | None = None
+    enforced: bool = True  # false where a tile does the waiting, and only when it has to
+
+
+class Constraints:
+    def __init__(self, program: Program, orders: tuple[Order, ...]) -> None:
+        self.program = program
+        self.graph: nx.DiGraph[int] = nx.DiGraph()
+        self.graph.add_nodes_from(range(len(program.cells)))
+        self.feedbacks: list[Feedback] = []
+        self.sites = {cell.site: k for k, cell in program.each(MemoryRequest)}
+        # The cell at which a request is complete.
+        self.completions = {cell.request.k: k for k, cell in program.each(Answer)}
+        self.completions |= {program.at(cell.peek.k, Peek).stream.k: k for k, cell in program.each(Step)}
+        for k, cell in enumerate(program.cells):
+            self._operands(k, cell)
+            self._cycle(k, cell)
+        self._nesting()
+        for order in orders:
+            if order.first in self.sites and order.second in self.sites:
+                self._memory(order)
+        for ring, _ in program.each(Walk):
+            self._isolate(ring)
+
+    def ring_of(self, k: int) -> int | None:
+        return next((loop for loop in self.program.nest(k) if isinstance(self.program.cells[loop], Walk)), None)
+
+    def _after(self, first: int, second: int, gap: Gap) -> None:
+        known = self.graph.get_edge_data(first, second, {}).get("gap", gap)
+        self.graph.add_edge(first, second, gap=max(gap, known))
+
+    def _operands(self, k: int, cell: Cell) -> None:
+        for operand in cell.operands:
+            if isinstance(operand, Val):
+                self._after(operand.k, k, Gap.VALUE)
+        steering = (
+            cell.want if isinstance(cell, Request) else
+            cell.asked if isinstance(cell, Answer) else
+            cell.failed if isinstance(cell, Check) else None
+        )  # fmt: skip
+        if isinstance(steering, Val):
+            self._after(steering.k, k, Gap.REGISTERED)
+        if isinstance(cell, Answer):
+            self._after(cell.request.k, k, Gap.NEXT_LANE)
+        elif isinstance(cell, Recall):
+            for reserve in cell.reserves:
+                self._after(reserve.k, k, Gap.NEXT_LANE)
+        elif isinstance(cell, Peek):
+            # Ahead of the loop, so that the queue holds its instances and not iterations that may be wasted.
+            self._after(cell.stream.k, self.program.scopes[k], Gap.NEXT_LANE)
+        elif isinstance(cell, Final) and isinstance(self.program.cells[ring := self.program.scopes[cell.next.k]], Walk):
+            self._after(self.program.ends[ring], k, Gap.NEXT_LANE)
+
+    def _cycle(self, k: int, cell: Cell) -> None:
+        loop = self.program.scopes[k]
+        if isinstance(cell, Next) and not isinstance(self.program.cells[loop], Walk):
+            self.feedbacks.append(Feedback(cell.carry.k, k, loop, first_is_free=True))
+        elif isinstance(cell, Step):
+            self.feedbacks.append(Feedback(cell.peek.k, k, loop, first_is_free=False))
+        elif isinstance(cell, Commit):
+            self.feedbacks.append(Feedback(cell.recall.k, k, loop, first_is_free=False, enforced=False))
+
+    def _nesting(self) -> None:
+        program = self.program
+        previous: dict[int, int] = {}  # for each scope, the `End` of its latest loop
+        check = None
+        for k, cell in enumerate(program.cells):
+            scope = program.parent(program.scopes[k]) if isinstance(cell, Loop | End) else program.scopes[k]
+            if scope != TOP:
+                self._after(scope, k, Gap.VALUE)
+                self._after(k, program.ends[scope], Gap.VALUE)
+            if isinstance(cell, Loop) and scope in previous:
+                # A queue between siblings lets them work on different outer iterations.
+                self._after(previous[scope], k, Gap.SAME_STAGE if scope == TOP else Gap.NEXT_LANE)
+            elif isinstance(cell, End):
+                previous[scope] = k
+            # Checks keep their order, so the fault is Python's. A loop cannot outrun a check that would end it.
+            if isinstance(cell, Check | End) and check is not None:
+                self._after(check, k, Gap.SAME_STAGE)
+            check = k if isinstance(cell, Check) else check
+
+    def _memory(self, order: Order) -> None:
+        first, second = self.sites[order.first], self.sites[order.second]
+        writes = all(isinstance(self.program.cells[k], Write) for k in (first, second))
+        gate, ahead = self.ring_of(first), self.ring_of(second)
+        if writes:  # they share a port, which keeps their order
+            self._after(first, second, Gap.NEXT_STAGE)
+        else:
+            self._after(self.completions[first], second, Gap.SAME_STAGE)
+        if order.backward:
+            release = self.program.ends[ahead] if ahead is not None else second if writes else self.completions[second]
+            loop = self.program.nest(first)[order.backward[-1]]
+            free = len(order.backward) == 1
+            self.feedbacks.append(Feedback(first if gate is None else gate, release, loop, free, order))
+
+    def _isolate(self, ring: int) -> None:
+        """Tokens change their order in a ring, so every other cell goes wholly before it or wholly after."""
+        program, end = self.program, self.program.ends[ring]
+        own = range(ring, end + 1)
+        later = reached(self.graph, own)
+        with_feedback = self.graph.reverse()
+        with_feedback.add_edges_from((each.gate, each.release) for each in self.feedbacks)
+        with_feedback.remove_nodes_from(later.difference(own))
+        acting = [k for k in range(ring) if isinstance(program.cells[k], Check | Read | Write | Open | Reserve)]
+        earlier = reached(with_feedback, [*own, *acting])
+        for k in range(len(program.cells)):
+            if k in earlier and k not in own:
+                self._after(k, ring, Gap.VALUE)
+            elif k not in own:
+                self._after(end, k, Gap.NEXT_LANE)
+
+    def is_ring_state(self, k: int) -> bool:
+        return isinstance(self.program.cells[k], Carry) and isinstance(self.program.cells[self.program.scopes[k]], Walk)

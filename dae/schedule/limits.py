@@ -1,0 +1,38 @@
+"""Refuses a kernel that needs more than its target has."""
+
+from dae.errors import CompileError
+from dae.ir.cells import Const, Load, Lookup, Loop, Op, Store
+from dae.ir.program import Program
+from dae.schedule.lower import elements
+from dae.target import FabricTarget
+
+
+def scratchpad_bytes(program: Program) -> int:
+    return sum((elements(array) or 0) * array.element.bits // 8 for array in program.arrays if array.local)
+
+
+def products(program: Program) -> list[Op]:
+    """The products of two run-time values."""
+    return [cell for _, cell in program.each(Op) if cell.op == "mul" and not isinstance(cell.args[1], Const)]
+
+
+def check_shape(program: Program, target: FabricTarget) -> None:
+    for k, loop in program.each(Loop):
+        if len(program.nests[k]) > target.loop_depth:
+            message = f"loops nest more than {target.loop_depth} deep here, which is the target's `loop_depth`"
+            raise CompileError(message, loop.span, "merge two of the loops, or raise `loop_depth`")
+    for cell in program.cells:
+        if isinstance(cell, Op | Lookup | Load | Store):
+            target.require(cell.op if isinstance(cell, Op) else type(cell).__name__, cell.span)
+    if (needed := scratchpad_bytes(program)) > target.scratchpad_bytes:
+        largest = max((array for array in program.arrays if array.local), key=lambda array: elements(array) or 0)
+        message = f"local arrays take {needed} bytes, and the target's `scratchpad_bytes` is {target.scratchpad_bytes}"
+        raise CompileError(message, largest.span, "pass the array as an argument, or raise `scratchpad_bytes`")
+
+
+def check_multipliers(program: Program, target: FabricTarget) -> None:
+    needed = products(program)
+    if len(needed) > target.multipliers:
+        name = program.signature.name
+        message = f"`{name}` needs {len(needed)} multipliers, and the target's `multipliers` is {target.multipliers}"
+        raise CompileError(message, needed[target.multipliers].span, "raise `multipliers`: products do not share one")

@@ -1,0 +1,171 @@
+"""Turns accesses, divisions and exits into the cells that hardware has."""
+
+from dataclasses import replace
+from math import prod
+
+from dae.ir.cells import FALSE, TRUE, Access, Carry, Cell, Const, End, Load, Loop, Op, Operand, Store, Val, Walk
+from dae.ir.program import Array, Program
+from dae.passes.facts import Facts
+from dae.passes.rewrite import RangedRewriter
+from dae.passes.share_accesses import same_element
+from dae.schedule.cells import (
+    Acknowledgement,
+    Answer,
+    Commit,
+    Divide,
+    Open,
+    Peek,
+    Read,
+    Recall,
+    Reserve,
+    Step,
+    Stop,
+    Write,
+)  # fmt: skip
+from dae.schedule.memory_order import MemoryOrder, awaited_stores
+from dae.schedule.streams import Stream
+
+
+def elements(array: Array) -> int | None:
+    """None if an extent is given at run time."""
+    extents = [extent.c for extent in array.shape if isinstance(extent, Const)]
+    return prod(extents) if len(extents) == len(array.shape) else None
+
+
+def address_bits(array: Array) -> int:
+    count = elements(array)
+    return 32 if count is None else max(1, (count - 1).bit_length())
+
+
+def lower(facts: Facts, order: MemoryOrder, streams: dict[int, Stream]) -> Program:
+    """Afterwards a `Loop` always runs once, and its guard says whether it runs more than once."""
+    return _Lowerer(facts, order, streams).run()
+
+
+class _Lowerer(RangedRewriter):
+    def __init__(self, facts: Facts, order: MemoryOrder, streams: dict[int, Stream]) -> None:
+        super().__init__(facts.program, facts)
+        self.order, self.streams = order, streams
+        self.awaited = awaited_stores(self.program, order)
+        self.opened: dict[int, Val] = {}
+        self.divisions: dict[tuple[Operand, ...], Val] = {}
+        self.units: dict[int, list[tuple[Val, Val]]] = {}  # for each store, the reserves and recalls that it feeds
+
+    def rewrite(self, k: int, cell: Cell) -> Operand:
+        if k in self.moved:  # a hazard unit needed it early
+            return self.moved[k]
+        if isinstance(cell, Load):
+            return self._load(k, cell)
+        if isinstance(cell, Store):
+            return self._store(k, cell)
+        if isinstance(cell, Loop) and not isinstance(cell, Walk):
+            return self._enter(k, cell)
+        if isinstance(cell, End) and not isinstance(self.program.source(cell.loop), Walk):
+            return self._leave(cell)
+        if isinstance(cell, Op) and cell.operator.verilog is None:
+            return self._divide(k, cell)
+        return super().rewrite(k, cell)
+
+    def _address(self, array: int, index: tuple[Operand, ...]) -> Operand:
+        """A sum of one product for each axis, so that each can be strength-reduced on its own."""
+        out = self.out
+        stride: Operand = Const(1)
+        terms = []
+        for position, extent in zip(reversed(index), reversed(out.arrays[array].shape), strict=True):
+            terms.append(out.op("mul", position, stride))
+            stride = out.op("mul", stride, extent)
+        address: Operand = Const(0)
+        for term in sorted(terms, key=out.depth_of):
+            address = out.op("add", address, term)
+        return address
+
+    def _place(self, cell: Access) -> tuple[Operand, int, Operand, int]:
+        """The first fields of a memory request."""
+        want = self.out.all_of(self.new(cell.guard), self.new(cell.safe))
+        address = self._address(cell.array, tuple(map(self.new, cell.index)))
+        return want, cell.array, address, address_bits(self.out.arrays[cell.array])
+
+    def _load(self, k: int, load: Load) -> Operand:
+        out, bounds = self.out, self.program.arrays[load.array].element.range
+        if k in self.streams:
+            return out.add(Peek(bounds, self.opened[k]))
+        want, _, address, bits = place = self._place(load)
+        value = out.add(Answer(bounds, out.add(Read(*place, k)), want, name=load.name))
+        forwarding = self.order.forwardings.get(k)
+        if forwarding is None:
+            return value
+        for j in forwarding.needed:
+            self.visit(j, j + 1)
+        out.span, reserves = load.span, []
+        for store in forwarding.stores:
+            stores, _, target, _ = self._place(self.program.at(forwarding.stand_ins.get(store, store), Access))
+            reserves.append(out.add(Reserve(address, target, stores, bits, forwarding.since, k, store)))
+        recall = out.add(Recall(bounds, value, tuple(reserves)))
+        for store, reserve in zip(forwarding.stores, reserves, strict=True):
+            self.units.setdefault(store, []).append((reserve, recall))
+        return recall
+
+    def _store(self, k: int, store: Store) -> Operand:
+        out, element = self.out, self.program.arrays[store.array].element
+        place = self._place(store)
+        write = out.add(Write(*place, k, self.new(store.value), element.bits))
+        if k in self.awaited:
+            out.add(Acknowledgement(element.range, write, place[0]))
+        for reserve, recall in self.units.get(k, []):
+            out.add(Commit(reserve, recall, self._left_behind(k, store), element.bits))
+        return write
+
+    def _left_behind(self, k: int, store: Store) -> Operand:
+        """What the store's element holds once the store has had its turn, even if it was cancelled."""
+        out = self.out
+        stand_in = next((f.stand_ins[k] for f in self.order.forwardings.values() if k in f.stand_ins), None)
+        if stand_in is None:
+            return self.new(store.value)
+        value, own = self.moved[stand_in], store.remapped(self.new)
+        for j, other in self.program.within(self.program.scopes[k], Store):
+            if stand_in < j <= k and other.array == store.array and self.program.scopes[j] == self.program.scopes[k]:
+                earlier = other.remapped(self.new)
+                value = out.op("mux", out.all_of(earlier.guard, same_element(self, earlier, own)), earlier.value, value)
+        return value
+
+    def _divide(self, k: int, cell: Op) -> Operand:
+        out, args = self.out, tuple(map(self.new, cell.args))
+        want, depth = out.truth(args[1]), max(map(out.depth_of, args))
+        if args not in self.divisions:
+            self.divisions[args] = out.add(Divide(want, *args), depth=depth)
+        answer = Answer(self.ranges.range(Val(k)), self.divisions[args], want, remainder=cell.op == "urem")
+        return out.add(answer, depth=depth)
+
+    def _enter(self, k: int, loop: Loop) -> Operand:
+        for load, stream in self.streams.items():
+            if self.program.scopes[load] == k:
+                self.opened[load] = self._open(load, stream, loop)
+        return self.out.add(replace(loop, trips=self.new(loop.trips), guard=self.has_trips(loop, more_than=1)))
+
+    def _open(self, k: int, stream: Stream, loop: Loop) -> Val:
+        out, load = self.out, self.program.at(k, Load)
+        array, init = out.arrays[load.array], self.new(self.program.at(stream.carry, Carry).init)
+        index = (*map(self.new, load.index[:-1]), out.op("add", init, self.build(stream.offset)))
+        count = out.op("sub", array.shape[-1], index[-1])
+        for bound in stream.bounds:
+            count = out.op("min", count, out.op("max", out.op("sub", self.new(bound), init), Const(1)))
+        count = out.op("mux", out.all_of(self.has_trips(loop), self.in_range(load.array, index)), count, FALSE)
+        address = self._address(load.array, index)
+        return out.add(Open(TRUE, load.array, address, address_bits(array), k, count, span=load.span))
+
+    def _leave(self, end: End) -> Operand:
+        out = self.out
+        for load, stream in self.streams.items():
+            if self.program.scopes[load] == end.loop.k:
+                out.add(Step(self.val(load), self._steps(stream.carry), span=self.program.cells[load].span))
+        if end.again != TRUE:
+            out.add(Stop(out.negate(self.new(end.again))))
+        return out.add(End(self.val(end.loop.k), TRUE))
+
+    def _steps(self, carry: int) -> Operand:
+        """The amount, 0 or 1, taken from the sum where it can be, so that the adder is not in the stream's cycle."""
+        following = self.program.carried(carry)[1]
+        terms = self.ranges.args_of(following, "add")
+        if Val(carry) in terms:
+            return self.new(terms[1 - terms.index(Val(carry))])
+        return self.out.op("xor", self.new(following), self.val(carry))

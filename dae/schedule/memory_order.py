@@ -1,0 +1,133 @@
+"""Decides how each conflict between accesses is settled: by a hazard unit where one fits, else by waiting."""
+
+from dataclasses import dataclass, replace
+
+from dae.ir.cells import Access, Final, Load, Operand, Store, Val
+from dae.ir.program import TOP, Program
+from dae.passes.dependences import Conflict, Dependences, stored_arrays
+from dae.passes.flow import Flow
+
+_MOST_UNITS = 12  # for one array in one loop; there is a unit for each pair of a load and a store
+
+
+@dataclass(frozen=True)
+class Order:
+    """A conflict that is settled by waiting. `backward` holds depths of loops, which later passes do not renumber."""
+
+    first: int
+    second: int
+    backward: tuple[int, ...]
+    reason: str  # why no hazard unit covers it
+
+
+@dataclass(frozen=True)
+class Forwarding:
+    """A load that takes its value from recent stores of its own loop body.
+
+    A store with a stand-in reserves its place whenever that load of the same element is made, and may then cancel.
+    """
+
+    stores: tuple[int, ...]
+    stand_ins: dict[int, int]
+    since: int
+    needed: tuple[int, ...]  # the later cells that say where the stores go
+
+
+@dataclass(frozen=True)
+class MemoryOrder:
+    orders: tuple[Order, ...]
+    forwardings: dict[int, Forwarding]
+
+
+def settle(dependences: Dependences, forward: bool) -> MemoryOrder:
+    program, conflicts = dependences.program, dependences.conflicts()
+    groups: dict[tuple[int, int], list[Conflict]] = {}
+    for conflict in conflicts:
+        load, scope = program.cells[conflict.first], program.scopes[conflict.first]
+        if isinstance(load, Load) and scope != TOP and scope == program.scopes[conflict.second] and conflict.backward:
+            groups.setdefault((scope, load.array), []).append(conflict)
+    forwardings: dict[int, Forwarding] = {}
+    reasons: dict[int, str] = {}
+    for (loop, _), group in groups.items():
+        found = _forwardings(dependences, loop, group, conflicts) if forward else "the target is coupled"
+        if isinstance(found, str):
+            reasons |= {conflict.first: found for conflict in group}
+        else:
+            forwardings |= found
+    orders = []
+    for conflict in conflicts:
+        depths = tuple(len(program.nests[loop]) - 1 for loop in conflict.backward)
+        order = Order(
+            conflict.first, conflict.second, depths, reasons.get(conflict.first, "they are in different loops")
+        )
+        if (covering := forwardings.get(order.first)) and order.second in covering.stores:
+            order = replace(order, backward=tuple(depth for depth in depths if depth < covering.since))
+        orders.append(order)
+    return MemoryOrder(tuple(orders), forwardings)
+
+
+def _forwardings(
+    dependences: Dependences, loop: int, group: list[Conflict], conflicts: list[Conflict]
+) -> dict[int, Forwarding] | str:
+    """The hazard units for one array in one loop body, or why there can be none."""
+    program = dependences.program
+    loads, stores = sorted({c.first for c in group}), sorted({c.second for c in group})
+    if len(group) > _MOST_UNITS:
+        return f"forwarding would take more than {_MOST_UNITS} hazard units"
+    # A unit's memory of a store is stale once any other store may have gone to the same place.
+    rivals = {k for c in conflicts if {c.first, c.second} & {*stores} for k in (c.first, c.second)} - {*stores}
+    rivals = {k for k in rivals if isinstance(program.cells[k], Store)}
+    clear = [
+        depth
+        for depth, around in enumerate(program.nests[loop])
+        if not any(program.inside(Val(k), around) for k in rivals)
+    ]
+    if not clear or max(loads) > min(stores):
+        return "another store to the array lies between them"
+    late = Flow(program, program.nests[loop][clear[0]]).after(*loads)
+
+    def early(*operands: Operand) -> bool:
+        return not any(isinstance(operand, Val) and operand.k in late for operand in operands)
+
+    stand_ins: dict[int, int] = {}
+    for k in stores:
+        store = program.at(k, Store)
+        if not early(*store.index, store.safe):
+            return "the store's address depends on what was loaded from the same array"
+        if not early(store.guard):
+            twins = [j for j in loads if _covers(dependences, program.at(j, Load), store)]
+            if not twins or not early(program.at(twins[0], Load).guard):
+                return "whether the store happens depends on another element of the same array"
+            stand_ins[k] = twins[0]
+    if not all(early(*program.at(k, Load).index) for k in loads):
+        return "the load's address depends on what was loaded from the same array"
+    places = [program.at(stand_ins.get(k, k), Access) for k in stores]
+    needed = _cone_after(program, loads[0], [v for at in places for v in (*at.index, at.guard, at.safe)])
+    written = stored_arrays(program, loop)
+    for cell in (program.cells[k] for k in needed):
+        if isinstance(cell, Final) or (isinstance(cell, Load) and cell.array in written):
+            return "the store's address is not known when the load is made"
+    return {k: Forwarding(tuple(c.second for c in group if c.first == k), stand_ins, clear[0], needed) for k in loads}
+
+
+def _cone_after(program: Program, start: int, values: list[Operand]) -> tuple[int, ...]:
+    cone = {value.k for value in values if isinstance(value, Val) and value.k > start}
+    for k in range(max(cone, default=0), start, -1):
+        if k in cone:
+            cone |= {value.k for value in program.cells[k].operands if isinstance(value, Val) and value.k > start}
+    return tuple(sorted(cone))
+
+
+def _covers(dependences: Dependences, load: Load, store: Store) -> bool:
+    return (load.index, load.safe) == (store.index, store.safe) and dependences.implies(store.guard, load.guard)
+
+
+def awaited_stores(program: Program, order: MemoryOrder) -> set[int]:
+    """The stores whose acknowledgement some load waits for."""
+    awaited = {store for forwarding in order.forwardings.values() for store in forwarding.stores}
+    for each in order.orders:
+        if isinstance(program.cells[each.second], Load):
+            awaited.add(each.first)
+        elif isinstance(program.cells[each.first], Load) and each.backward:
+            awaited.add(each.second)
+    return awaited

@@ -1,0 +1,145 @@
+"""The pipelined schedule: all that the Verilog, the reports and the estimates are made from."""
+
+from collections.abc import MutableSequence, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from dae.ir.cells import Carry, End, Walk
+from dae.ir.evaluate import evaluate
+from dae.ir.program import TOP, Program
+from dae.ir.verifier import verify
+from dae.passes.dependences import Dependences
+from dae.passes.order import optimise, reads_ahead
+from dae.passes.widths import Widths
+from dae.schedule.cells import Answer, Read, Reserve, Write
+from dae.schedule.counters import reduce_strength
+from dae.schedule.graph import Constraints, Feedback
+from dae.schedule.limits import check_multipliers, check_shape
+from dae.schedule.lower import lower
+from dae.schedule.memory_order import settle
+from dae.schedule.sinking import place
+from dae.schedule.stages import Entry, Stage, covering, lay_out
+from dae.schedule.streams import find_streams
+from dae.target import FabricTarget
+
+
+@dataclass(frozen=True)
+class Interlock:
+    """At most `limit` iterations of `loop` are between passing stage `gate` and passing stage `release`."""
+
+    gate: int
+    release: int
+    loop: int
+    limit: int = 1
+    cause: Feedback | None = None  # None for a hazard unit's window, which does not slow the loop
+
+    @property
+    def first_is_free(self) -> bool:
+        return self.cause is not None and self.cause.first_is_free
+
+
+@dataclass(frozen=True, repr=False)
+class PipelineSchedule:
+    target: FabricTarget
+    optimised: Program  # before it was lowered, so it can still be evaluated
+    constraints: Constraints
+    widths: Widths
+    stages: tuple[Stage, ...]
+    where: tuple[int, ...]  # each cell's stage
+
+    def __repr__(self) -> str:
+        return f"<schedule of {self.program.signature.name}: {self.lanes} lanes, {len(self.stages)} stages>"
+
+    @property
+    def program(self) -> Program:
+        return self.constraints.program
+
+    @property
+    def lanes(self) -> int:
+        return self.stages[-1].lane + 1
+
+    def cycles_between(self, start: int, stop: int) -> int:
+        return sum(stage.cycles for stage in self.stages[start + 1 : stop + 1])
+
+    def tokens_between(self, start: int, stop: int) -> int:
+        """No more than this many can have left one stage and not yet the other."""
+        return sum(stage.depth + 2 for stage in self.stages[start + 1 : stop + 1])
+
+    def in_flight(self, start: int, stop: int) -> int:
+        """How many tokens should be between two stages at full rate."""
+        waiting = sum(stage.depth for stage in self.stages[start + 1 : stop + 1] if stage.entry == Entry.REORDER)
+        return self.cycles_between(start, stop) + waiting
+
+    def credits(self, k: int) -> int:
+        """The requests that may be outstanding, for an answer or for a write that has none."""
+        cell = self.program.cells[k]
+        if not isinstance(cell, Answer):
+            local = self.program.arrays[self.program.at(k, Write).array].local
+            return covering(1 if local else self.target.memory_latency, self.target)
+        if not self.target.agu and isinstance(self.program.source(cell.request), Read):
+            return 1
+        return covering(self.in_flight(self.where[cell.request.k], self.where[k]), self.target)
+
+    @cached_property
+    def windows(self) -> dict[int, Interlock]:
+        """For each hazard unit, what keeps every store that a load could miss within the unit's memory."""
+        windows = {}
+        for k, cell in self.program.each(Reserve):
+            read, write = self.constraints.sites[cell.load_site], self.constraints.sites[cell.store_site]
+            gate, release = self.where[read], self.where[self.constraints.completions[write]]
+            limit = min(self.in_flight(gate, release) + 8, self.target.queue_depth or 1 << 31)
+            windows[k] = Interlock(gate, release, self.program.scopes[k], limit)
+        return windows
+
+    @cached_property
+    def interlocks(self) -> tuple[Interlock, ...]:
+        """The waits that feedback needs, without those that a longer one makes needless."""
+        found = []
+        for each in self.constraints.feedbacks:
+            # No token waits inside a ring: the stages on either side stand in for it.
+            gate = self.where[each.gate] - isinstance(self.program.cells[each.gate], Walk)
+            release = self.where[each.release] + isinstance(self.program.cells[each.release], End)
+            unread = isinstance(self.program.cells[each.gate], Carry) and not self.widths.demanded[each.gate]
+            if each.enforced and gate < release and not unread:
+                found.append(Interlock(gate, release, each.loop, cause=each))
+        kept: list[Interlock] = []
+        for lock in sorted(found, key=lambda lock: (lock.gate - lock.release, lock.first_is_free)):
+            if not any(_covers(other, lock) for other in kept):
+                kept.append(lock)
+        return tuple(kept)
+
+    @property
+    def trips(self) -> int:
+        """The dependent trips to memory on the way through the pipeline."""
+        last_wait = max((n for n, stage in enumerate(self.stages) if stage.from_memory), default=0)
+        writes = (k for k, cell in self.program.each(Write) if not self.program.arrays[cell.array].local)
+        unanswered = any(self.where[k] >= last_wait and k not in self.constraints.completions for k in writes)
+        return sum(stage.from_memory for stage in self.stages) + unanswered
+
+    def ideal_cycles(self, inputs: Sequence[int], memories: Sequence[MutableSequence[int]], latency: int) -> int:
+        """One innermost iteration a cycle, or what the busiest port needs, and one latency for each dependent trip."""
+        program = self.optimised
+        outcome = evaluate(program, inputs, memories)
+        beats = {TOP: 0}
+        for loop in sorted(program.ends, reverse=True):
+            own = max(beats.get(loop, 0), outcome.iterations[loop]) + outcome.empty_entries[loop]
+            outer = program.parent(loop)
+            beats[outer] = beats[TOP] + own if outer == TOP else max(beats.get(outer, 0), own)
+        return max([beats[TOP], *outcome.reads.values(), *outcome.writes.values()]) + self.trips * latency
+
+
+def _covers(outer: Interlock, inner: Interlock) -> bool:
+    spans = outer.gate <= inner.gate and inner.release <= outer.release
+    return outer.loop == inner.loop and spans and outer.first_is_free <= inner.first_is_free
+
+
+def schedule_program(program: Program, target: FabricTarget) -> PipelineSchedule:
+    check_shape(program, target)
+    optimised = optimise(program, target)
+    dependences = Dependences(optimised)
+    order = settle(dependences, forward=target.agu)
+    lowered = reduce_strength(lower(dependences, order, find_streams(dependences) if reads_ahead(target) else {}))
+    placement = place(lowered, order.orders, 1000 / target.clock_mhz)
+    verify(placement.program)
+    check_multipliers(placement.program, target)
+    return PipelineSchedule(target, optimised, placement.constraints, placement.widths, *lay_out(placement, target))

@@ -1,0 +1,82 @@
+"""Keeps queues narrow: work sinks to the lane that uses it, and each lane counts for itself."""
+
+from __future__ import annotations
+
+import networkx as nx
+
+from dae.ir.cells import Const, Lookup, Loop, Op, Operand, Val, Walk
+from dae.ir.program import TOP, Program
+from dae.passes.ranges import Ranges
+from dae.passes.widths import Widths
+from dae.schedule.cells import Acknowledgement, Answer, Counter
+from dae.schedule.counters import IndexRewriter
+from dae.schedule.graph import Constraints
+from dae.schedule.memory_order import Order
+from dae.schedule.placement import Placement
+
+
+def place(program: Program, orders: tuple[Order, ...], period_ns: float) -> Placement:
+    """The placement's program is the given one with its counters cloned."""
+    constraints, widths = Constraints(program, orders), Widths(Ranges(program))
+    lanes = _sunk_lanes(Placement(constraints, widths, period_ns, {}))
+    program = _Cloner(constraints, widths.ranges, lanes).run()
+    constraints, widths = Constraints(program, orders), Widths(Ranges(program))
+    return Placement(constraints, widths, period_ns, _sunk_lanes(Placement(constraints, widths, period_ns, {})))
+
+
+def _is_everywhere(program: Program, operand: Operand) -> bool:
+    """Values from outside every loop are held in one register, which any stage can read."""
+    return not isinstance(operand, Val) or program.scopes[operand.k] == TOP
+
+
+def _can_clone(program: Program, operand: Operand) -> bool:
+    cell = program.source(operand)
+    if isinstance(cell, Counter):
+        return _is_everywhere(program, cell.init) and _is_everywhere(program, cell.step)
+    return isinstance(cell, Loop) and not isinstance(cell, Walk)
+
+
+def _sunk_lanes(placement: Placement) -> dict[int, int]:
+    program, graph = placement.program, placement.graph
+    free = {k for k in graph if _is_everywhere(program, Val(k)) or _can_clone(program, Val(k))}
+    for k, cell in program.each(Op):
+        if all(not isinstance(arg, Val) or arg.k in free for arg in cell.args):
+            free.add(k)
+    lanes = {k: time.lane for k, time in placement.start.items()}
+    for k in reversed(list(nx.topological_sort(graph))):
+        if k not in placement.cycle_lanes and _worth_sinking(placement, k, free):
+            users = (placement.cycle_lanes.get(user, lanes[user]) for user in graph.successors(k))
+            lanes[k] = max(lanes[k], min(users, default=0))
+    return lanes
+
+
+def _worth_sinking(placement: Placement, k: int, free: set[int]) -> bool:
+    """Whether its operands would take no more room in a queue than it does."""
+    cell, widths = placement.program.cells[k], placement.widths
+    if placement.program.scopes[k] == TOP or isinstance(cell, Acknowledgement):
+        return False
+    if isinstance(cell, Answer | Counter):
+        return isinstance(cell, Answer) or k in free
+    queued = {operand.k for operand in cell.operands if isinstance(operand, Val)} - free
+    bits = widths.type(k).bits
+    return isinstance(cell, Op | Lookup) and bits > 1 and bits >= sum(widths.type(j).bits for j in queued)
+
+
+class _Cloner(IndexRewriter):
+    def __init__(self, constraints: Constraints, ranges: Ranges, lanes: dict[int, int]) -> None:
+        super().__init__(constraints.program, ranges)
+        self.constraints, self.lanes = constraints, lanes
+        self.clones: dict[tuple[int, int], Val] = {}
+
+    def read(self, operand: Operand, user: int) -> Operand:
+        if not isinstance(operand, Val) or not _can_clone(self.program, operand):
+            return self.new(operand)
+        ring, cell = self.constraints.ring_of(user), self.program.cells[operand.k]
+        lane = self.lanes[user if ring is None or ring == self.constraints.ring_of(operand.k) else ring]
+        if lane == self.lanes[operand.k]:
+            return self.new(operand)
+        if (operand.k, lane) not in self.clones:
+            init, step = (cell.init, cell.step) if isinstance(cell, Counter) else (Const(0), Const(1))
+            clone = self.counter(self.program.scopes[operand.k], self.new(init), self.new(step), cell)
+            self.clones[operand.k, lane] = clone
+        return self.clones[operand.k, lane]

@@ -1,0 +1,53 @@
+"""Finds the loads in a chase whose index only stays or steps by one. Those can be prefetched."""
+
+from dataclasses import dataclass
+
+from dae.ir.cells import Carry, Load, Loop, Operand, Val, Walk
+from dae.ir.integers import TRUTH
+from dae.ir.program import Program
+from dae.passes.dependences import stored_arrays
+from dae.passes.facts import Facts, Form
+from dae.passes.flow import Flow
+
+
+@dataclass(frozen=True)
+class Stream:
+    """The last axis's position is `carry + offset`. The loop goes on only while the carry is below each of `bounds`."""
+
+    carry: int
+    offset: Form
+    bounds: tuple[Operand, ...]
+
+
+def find_streams(facts: Facts) -> dict[int, Stream]:
+    program = facts.program
+    streams: dict[int, Stream] = {}
+    for loop, _ in program.each(Loop):
+        if any(isinstance(program.cells[around], Walk) for around in program.nests[loop]):
+            continue
+        chasing, written = set[int]().union(*Flow(program, loop).chases(loop)), stored_arrays(program, loop)
+        for k, load in program.within(loop, Load):
+            if k in chasing and program.scopes[k] == loop and load.array not in written:
+                stream = _stream(facts, loop, load)
+                streams |= {k: stream} if stream else {}
+    return streams
+
+
+def _stream(facts: Facts, loop: int, load: Load) -> Stream | None:
+    program, position = facts.program, facts.linear(load.index[-1])
+    varying = [atom for atom in position.terms if program.inside(atom, loop)]
+    if len(varying) != 1 or any(program.inside(at, loop) for at in load.index[:-1]):
+        return None
+    [carry] = varying
+    if not isinstance(carry, Val) or not isinstance(program.source(carry), Carry) or position.scale(carry) != 1:
+        return None
+    fresh, step = facts.drift(carry.k)
+    if fresh or not step or not step.within(TRUTH) or facts.range(load.index[-1]).low < 0:
+        return None
+    return Stream(carry.k, position.without(carry), _bounds(facts, program, loop, carry.k))
+
+
+def _bounds(facts: Facts, program: Program, loop: int, carry: int) -> tuple[Operand, ...]:
+    tests = (facts.args_of(term, "lt") for term in facts.conjuncts(program.again(loop)))
+    following = program.carried(carry)[1]
+    return tuple(test[1] for test in tests if test and test[0] == following and not program.inside(test[1], loop))

@@ -1,0 +1,20 @@
+// Room in a queue. A credit that is given back can be taken again two cycles later.
+// The extra cycle keeps the reader's handshake out of the writer's.
+module tile_credits #(
+    parameter BITS = 3,
+    parameter CREDITS = 8  // at most 2**BITS
+) (
+    input  wire clk,
+    input  wire rst,
+    input  wire give,
+    input  wire take,      // only while `available`
+    output wire available
+);
+  reg given;
+  wire unused_settled;
+
+  always @(posedge clk) given <= give && !rst;
+
+  tile_semaphore #(.BITS(BITS), .PERMITS(CREDITS)) count (
+      .clk(clk), .rst(rst), .give(given), .take(take), .available(available), .settled(unused_settled));
+endmodule

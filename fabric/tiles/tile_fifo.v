@@ -1,0 +1,38 @@
+// First in, first out, in RAM. An entry reaches the head two cycles after its push, and one can leave every cycle.
+// The writer must know that there is room: at most 2**LOG_DEPTH entries, the head included.
+// `out_data` is the RAM's own output, which is slow.
+module tile_fifo #(
+    parameter WIDTH = 32,
+    parameter LOG_DEPTH = 3
+) (
+    input  wire             clk,
+    input  wire             rst,
+    input  wire             push,
+    input  wire [WIDTH-1:0] in_data,
+    output reg              out_valid,
+    input  wire             out_ready,
+    output reg  [WIDTH-1:0] out_data
+);
+  // An entry is never read in the cycle of its write.
+  (* no_rw_check *) reg [WIDTH-1:0] entries[0:(1<<LOG_DEPTH)-1];
+  reg [LOG_DEPTH-1:0] write_at, read_at;
+
+  wire stored = write_at != read_at;
+  wire head_free = !out_valid || out_ready;
+
+  always @(posedge clk) begin
+    if (push) entries[write_at] <= in_data;
+    if (head_free) out_data <= entries[read_at];
+  end
+
+  always @(posedge clk) begin
+    if (push) write_at <= write_at + 1'b1;
+    if (head_free && stored) read_at <= read_at + 1'b1;
+    if (head_free) out_valid <= stored;
+    if (rst) begin
+      write_at <= {LOG_DEPTH{1'b0}};
+      read_at <= {LOG_DEPTH{1'b0}};
+      out_valid <= 1'b0;
+    end
+  end
+endmodule

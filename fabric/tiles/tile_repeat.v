@@ -1,0 +1,41 @@
+// The top of a loop: holds a token and emits it once for each iteration, marked first and last.
+// The next token follows its last iteration with no bubble. Every token is emitted at least once.
+module tile_repeat #(
+    parameter BITS = 32,   // at least 2
+    parameter COUNTED = 1  // otherwise only `stop` ends it
+) (
+    input  wire            clk,
+    input  wire            rst,
+    input  wire            in_valid,
+    output wire            in_ready,
+    input  wire            in_many,  // the token has more than one iteration
+    input  wire [BITS-1:0] trips,    // of the token being held
+    input  wire            stop,     // marks the next iteration to be emitted as the last
+    output reg             valid,
+    input  wire            moves,
+    output reg             first,
+    output reg             last,
+    output reg  [BITS-1:0] index
+);
+  localparam [BITS-1:0] ONE = 1, TWO = 2;
+
+  // One adder, two iterations ahead, so that `last` is a register.
+  reg [BITS-1:0] index_1, index_2;
+
+  wire ending = !valid || last;
+  wire steps = !valid || moves;
+  assign in_ready = ending && steps;
+
+  always @(posedge clk) begin
+    if (steps) begin
+      first <= ending;
+      last <= ending ? !in_many : COUNTED != 0 && index_2 == trips;
+      index <= ending ? {BITS{1'b0}} : index_1;
+      index_1 <= ending ? ONE : index_2;
+      index_2 <= ending ? TWO : index_2 + ONE;
+    end
+    if (stop && !ending) last <= 1'b1;
+    if (in_ready) valid <= in_valid;
+    if (rst) valid <= 1'b0;
+  end
+endmodule
