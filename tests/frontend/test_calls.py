@@ -1,0 +1,135 @@
+"""Calling a kernel, and the places where one can be defined."""
+
+import linecache
+import runpy
+import warnings
+
+import numpy as np
+import pytest
+
+from dae import CompileError, DaeError, i8, i32, i64, kernel, u8
+from dae.ir.evaluate import evaluate
+from dae.verify.reference import WideValueWarning
+
+GAINS = np.array([200, 100], np.uint8)
+SOURCE = "from dae import i32, kernel\nK = 1\n@kernel\ndef subject(n: i32) -> i32:\n\treturn n + K\n"
+
+
+def gain(k):
+    return GAINS[k] * GAINS[k]
+
+
+@kernel
+def scale(x: u8[:], y: i8[:], bias: i8 = 1, *, flag: bool = False) -> tuple[i32, u8, bool]:
+    for i in range(len(y)):
+        y[i] = x[i] + x[i] + bias
+    return x[0] * 2 + gain(flag), -1, 256
+
+
+def test_elements_read_as_python_ints_and_wrap_when_stored():
+    x, y = np.array([200, 0, 3], np.uint8), np.zeros(4, np.int8)
+    assert scale(x[::2], y[::2]) == (40400, 255, True)
+    assert y.tolist() == [-111, 0, 7, 0]
+    assert scale(x, y=y[:1], bias=np.int64(0), flag=np.True_)[0] == 10400
+
+
+def read_only(array):
+    array.flags.writeable = False
+    return array
+
+
+X, Y = np.zeros(4, np.uint8), np.zeros(4, np.int8)
+
+
+@pytest.mark.parametrize(
+    "args, words",
+    [
+        ((X,), "missing a required argument: 'y'"),
+        (([1], Y), "must be a NumPy array, not list"),
+        ((Y, Y.copy()), "dtype must be uint8, not int8"),
+        ((X.reshape(2, 2), Y), r"its shape is \(2, 2\)"),
+        ((np.broadcast_to(X[:1], 1 << 31), Y), "fewer than 2"),
+        ((X, Y, 128), "holds -128 to 127, not 128"),
+        ((X, Y, 1.0), "must be an integer, not float"),
+        ((X, read_only(Y.copy())), "read-only"),
+        ((X, X.view(np.int8)[1:]), "`x` and `y` overlap"),
+        ((X, np.lib.stride_tricks.as_strided(Y, (2,), (0,))), "overlap one another"),
+    ],
+)
+def test_a_bad_call_is_refused(args, words):
+    with pytest.raises(DaeError, match=words):
+        scale(*args)
+
+
+def test_inputs_may_be_read_only_and_interleaved_with_outputs():
+    both = np.arange(4, dtype=np.uint8)
+    scale(read_only(both[::2]), both.view(np.int8)[1::2])
+    assert both.tolist() == [0, 1, 2, 5]
+
+
+def load(folder, text, encoding="utf-8"):
+    (folder / "user.py").write_bytes(text.encode(encoding))
+    return runpy.run_path(str(folder / "user.py"))["subject"]
+
+
+@pytest.mark.parametrize(
+    "use", ["w > 0", "1 if w else 0", "not w", "w or 1", "w >> 1", "w // 3", "w % 3", "abs(w)", "max(w, 1)", "bool(w)"]
+)
+def test_a_wide_value_warns_where_its_high_bits_matter(tmp_path, use):
+    subject = load(tmp_path, SOURCE.replace("return n + K", f"w = n << 62\n\treturn {use}"))
+    with warnings.catch_warnings(action="error"):
+        subject(1)
+    with pytest.warns(WideValueWarning) as caught:
+        subject(2)
+    assert [warning.lineno for warning in caught] == [6]
+
+
+def test_a_wide_value_may_be_stored_but_warns_as_an_index():
+    @kernel
+    def subject(a: i64[:], n: i64) -> None:
+        a[0] = n * n * n + 5
+        a[n * n] = 0
+
+    a = np.zeros(1, np.int64)
+    with pytest.warns(WideValueWarning), pytest.raises(IndexError):
+        subject(a, 1 << 40)
+    assert a[0] == 5
+
+
+def test_a_file_with_a_bom_crlf_and_tabs(tmp_path):
+    assert load(tmp_path, SOURCE.replace("\n", "\r\n"), "utf-8-sig")(2) == 3
+
+
+def test_long_chains_are_not_deep(tmp_path):
+    arms = "".join(f"elif n == {k}: n = {k + 7}\n\t" for k in range(1, 150))
+    subject = load(tmp_path, SOURCE.replace("return n + K", f"if n == 0: pass\n\t{arms}return n{' + n' * 299}"))
+    assert subject(100) == evaluate(subject.program, [100], []).results[0] == 107 * 300
+
+
+def test_a_closure_with_postponed_annotations(tmp_path):
+    text = """from __future__ import annotations
+import dae
+def make(size, step):
+    kind = dae.u8
+    @dae.kernel
+    def inner(a: kind[size]) -> dae.i32:
+        return a[-1] + step
+    return inner
+subject = make(3, 10)
+"""
+    assert load(tmp_path, text)(np.arange(3, dtype=np.uint8)) == 12
+
+
+def test_a_notebook_cell_and_a_constant_that_is_bound_again(monkeypatch):
+    monkeypatch.setitem(linecache.cache, "<cell>", (len(SOURCE), None, SOURCE.splitlines(keepends=True), "<cell>"))
+    exec(compile(SOURCE, "<cell>", "exec"), names := {})
+    subject = names["subject"]
+    assert subject.program is subject.program
+    names["K"] = 5
+    assert subject(1) == evaluate(subject.program, [1], []).results[0] == 6
+
+
+def test_a_kernel_with_no_source_is_refused_at_its_first_use():
+    exec(SOURCE, names := {})
+    with pytest.raises(CompileError, match="source of `subject` cannot be found"):
+        names["subject"](1)
