@@ -55,7 +55,7 @@ def _integers(values: np.ndarray) -> np.ndarray:
         return values
     shift = 15 - int(np.frexp(np.abs(values.astype(float)).max())[1])
     warnings.warn(f"the values are not 32-bit integers, so they are multiplied by 2**{shift} and rounded", stacklevel=1)
-    return np.rint(np.ldexp(values.astype(float), shift))
+    return np.asarray(np.ldexp(values.astype(float), shift)).round()
 
 
 def _arguments(
