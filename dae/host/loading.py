@@ -1,6 +1,7 @@
 """Finds the kernel that a command names: a bundled example, or FILE.py:NAME."""
 
 import inspect
+import linecache
 import sys
 import traceback
 from difflib import get_close_matches
@@ -92,6 +93,7 @@ def _syntax_error(error: SyntaxError, path: Path) -> CompileError:
 def _raised_at(error: BaseException, path: Path) -> Span | None:
     """The innermost line of the user's file that was running."""
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
-        if frame.filename == str(path) and frame.lineno and frame.line:
-            return Span(frame.filename, frame.lineno, 0, len(frame.line), frame.line)
+        if frame.filename == str(path) and frame.lineno:
+            line = linecache.getline(frame.filename, frame.lineno).rstrip()
+            return Span(frame.filename, frame.lineno, len(line) - len(line.lstrip()), len(line), line)
     return None
