@@ -25,6 +25,8 @@ class Hindsight:
 
     uncarried: set[Hashable] = field(default_factory=set)  # variables that an iteration leaves as another kind of thing
     ranges: dict[Hashable, Interval] = field(default_factory=dict)  # of the items of each `min` and `max`
+    arrays: dict[Hashable, frozenset[int]] = field(default_factory=dict)  # that a carried view may come to be part of
+    varying: set[Hashable] = field(default_factory=set)  # the leaves of carried views that do need a carry
     grew: bool = False
 
 
@@ -130,8 +132,8 @@ class Context(ABC):
         name = subject or f"`{variable[1]}`"
         if value.conflict:
             raise self.refusal(
-                f"{name} is a different array, or a different kind of value, depending on the path taken",
-                "use each array under its own branch, or make them rows of one array and choose the row",
+                f"{name} is a different kind of value, depending on the path taken",
+                "set or return the same kind on every path; call `zeros` before a loop that keeps its array",
             )
         raise self.refusal(f"{name} may be read before it is set", "give it a value before the `if` or the loop")
 

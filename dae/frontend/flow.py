@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import takewhile
 
-from dae.frontend.values import CONFLICT, UNSET, Unusable, Value, form, leaves, rebuilt
+from dae.frontend.values import CONFLICT, UNSET, Unusable, Value, covering, form, leaves, rebuilt
 from dae.ir.builder import Builder
 from dae.ir.cells import FALSE, TRUE, Operand
 
@@ -108,7 +108,7 @@ class Flow:
 
     def select(self, condition: Operand, then: Value, otherwise: Value) -> Value:
         pairs = zip(leaves(then), leaves(otherwise), strict=True)
-        return rebuilt(then, iter([self.builder.op("mux", condition, *pair) for pair in pairs]))
+        return rebuilt(covering(then, otherwise), iter([self.builder.op("mux", condition, *pair) for pair in pairs]))
 
     def merged(self, paths: Sequence[Path], variable: Variable) -> Value:
         """One mux for each distinct value but the commonest, which keeps recurrences shallow."""

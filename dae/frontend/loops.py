@@ -6,7 +6,19 @@ from dataclasses import dataclass
 
 from dae.frontend.context import Context
 from dae.frontend.flow import Label, Path, UnreachableError, Variable, disagreement
-from dae.frontend.values import CONFLICT, UNSET, Unusable, Value, form, leaves, rebuilt
+from dae.frontend.values import (
+    CONFLICT,
+    UNSET,
+    Unusable,
+    Value,
+    View,
+    arrays_in,
+    covering,
+    form,
+    leaves,
+    rebuilt,
+    widened,
+)
 from dae.ir.cells import FALSE, TRUE, Carry, End, Final, Loop, Next, Op, Operand, Val
 
 
@@ -35,7 +47,8 @@ class _Register:
     """Carries one value, with a `Carry` for each leaf."""
 
     inits: list[Operand]
-    carries: list[Val]
+    carries: list[Val | None]  # None for a leaf that is taken to stay as it is
+    name: str | None
     value: Value  # for the next iteration
     late: bool = False  # it only takes a value out of the loop, so no path reads `inits`
     after: Value = ()
@@ -46,6 +59,7 @@ class OpenLoop:
         self._context, self._plan, self._builder, self._flow = context, plan, context.builder, context.flow
         self._entry, self._outside, self._place = self._flow.path, self._flow.parked, context.place
         self._may_skip = plan.enter != TRUE or self._builder.range(plan.trips).low <= 0
+        self._older_arrays = list(self._builder.arrays)
         self._conditions: list[Operand] = []
         self._registers: list[_Register] = []
         self._bystanders: dict[Variable, list[Path]] = {}
@@ -64,8 +78,9 @@ class OpenLoop:
     def counter(self, start: Operand, step: Operand) -> tuple[Operand, Operand]:
         """A value that steps with each iteration, and its next value."""
         register = self._carry(start, self._plan.name)
-        register.value = following = self._builder.op("add", register.carries[0], step)
-        return register.carries[0], following
+        [value] = leaves(register.value)
+        register.value = following = self._builder.op("add", value, step)
+        return value, following
 
     def repeat_only_if(self, condition: Operand) -> None:
         self._conditions.append(condition)
@@ -83,7 +98,9 @@ class OpenLoop:
             elif isinstance(theirs, Val) and isinstance(held, Val) and self._computed_from(held, theirs):
                 first = self._flow.select(path.guard, theirs, first)
                 self._bystanders[variable].append(path)
-        return first
+        later = self._context.hindsight.arrays.get((self._place, variable[1]), frozenset())
+        axes = {k: len(array.shape) for k, array in enumerate(self._older_arrays)}
+        return widened(first, lambda view: frozenset(k for k in later if axes.get(k) == len(view.axes)))
 
     def _computed_from(self, value: Val, origin: Val) -> bool:
         waiting, seen = [value], {value}
@@ -97,8 +114,16 @@ class OpenLoop:
 
     def _carry(self, first: Value, name: str | None, *, late: bool = False) -> _Register:
         inits = [FALSE] * len(leaves(first)) if late else leaves(first)
-        carries = [self._builder.add(Carry(self.count, init, name=name and name.strip("<>"))) for init in inits]
-        self._registers.append(_Register(inits, carries, rebuilt(first, iter(carries)), late))
+        name = name and name.strip("<>")
+        carries: list[Val | None] = []
+        for k, init in enumerate(inits):
+            # A view's step is nearly always constant, and carrying it would cost a multiplier at each access.
+            steady = (
+                isinstance(first, View) and not late and (self._place, name, k) not in self._context.hindsight.varying
+            )
+            carries.append(None if steady else self._builder.add(Carry(self.count, init, name=name)))
+        value = rebuilt(first, (carry or init for carry, init in zip(carries, inits, strict=True)))
+        self._registers.append(_Register(inits, carries, name, value, late))
         return self._registers[-1]
 
     def close(self) -> None:
@@ -138,7 +163,7 @@ class OpenLoop:
     def _changed(self, staying: list[Path]) -> list[Variable]:
         changed = dict.fromkeys(self._plan.assigned)
         for path in staying + self._flow.parked:
-            changed |= {key: None for key in path.variables if key not in self._top}
+            changed |= {key: None for key in path.variables if isinstance(self._top.get(key, UNSET), Unusable)}
         return list(changed)
 
     def _settle(
@@ -150,10 +175,7 @@ class OpenLoop:
         if carried := self._carried.get(variable):
             kind = form(carried.value)
             registers[kind] = carried
-            if disagreement([self._entry, *staying], variable):
-                self._context.hindsight.uncarried.add((self._place, variable[1]))
-                self._context.hindsight.grew = True
-            elif staying:
+            if self._can_carry(variable, carried.value, staying):
                 holders[kind] = list(staying)
         outcome: dict[Label | None, _Register | Unusable] = {}
         for label, paths in exits.items():
@@ -171,8 +193,22 @@ class OpenLoop:
         for kind, paths in holders.items():
             if paths:
                 ordered = [path for path in self._flow.parked + staying if path in paths]
-                registers[kind].value = self._flow.merged(ordered, variable)
+                registers[kind].value = covering(self._flow.merged(ordered, variable), registers[kind].value)
         return outcome
+
+    def _can_carry(self, variable: Variable, top: Value, staying: list[Path]) -> bool:
+        hindsight, key = self._context.hindsight, (self._place, variable[1])
+        arrays = arrays_in(tuple(path.get(variable) or () for path in staying))
+        # An array that the body makes is cleared by the next iteration, where Python would make another.
+        if disagreement([self._entry, *staying], variable) or any(k >= len(self._older_arrays) for k in arrays):
+            hindsight.uncarried.add(key)
+            hindsight.grew = True
+            return False
+        known = hindsight.arrays.get(key, frozenset())
+        if not arrays <= (arrays_in(top) if isinstance(top, View) else frozenset()) | known:
+            hindsight.arrays[key] = known | arrays
+            hindsight.grew = True
+        return True
 
     def _flag(self, paths: list[Path]) -> _Register:
         flag = self._carry(FALSE, "left")
@@ -188,22 +224,24 @@ class OpenLoop:
         return self._builder.all_of(again, *self._conditions)
 
     def _end(self, again: Operand) -> None:
-        builder, depth = self._builder, self._builder.depth
-        nexts = {
-            carry: builder.add(Next(carry, leaf))
-            for register in self._registers
-            for carry, leaf in zip(register.carries, leaves(register.value), strict=True)
-        }
+        builder, hindsight = self._builder, self._context.hindsight
+        nexts: dict[Val, Val] = {}
+        for register in self._registers:
+            for k, (carry, leaf) in enumerate(zip(register.carries, leaves(register.value), strict=True)):
+                if carry:
+                    nexts[carry] = builder.add(Next(carry, leaf))
+                elif leaf != register.inits[k]:
+                    hindsight.varying.add((self._place, register.name, k))
+                    hindsight.grew = True
         builder.add(End(self.count, again))
         for register in self._registers:
             after = []
             for init, carry, leaf in zip(register.inits, register.carries, leaves(register.value), strict=True):
-                if leaf in (carry, init):
+                if carry is None or leaf in (carry, init):
                     after.append(init)
-                elif builder.depth_of(leaf) < depth and (register.late or not self._may_skip):
+                elif builder.depth_of(leaf) <= builder.depth and (register.late or not self._may_skip):
                     after.append(leaf)
                 else:
                     known = builder.range(init).join(builder.range(leaf))
-                    name = cell.name if (cell := builder.source(carry)) else None
-                    after.append(builder.add(Final(nexts[carry], name=name), known=known))
+                    after.append(builder.add(Final(nexts[carry], name=register.name), known=known))
             register.after = rebuilt(register.value, iter(after))

@@ -33,6 +33,10 @@ def lower_function(
         )
         try:
             program = lowering.program()
+        except CompileError:
+            if hindsight.grew:  # the cause may be a guess that is now known to be wrong
+                continue
+            raise
         except RecursionError:  # the caller's own stack was deep already
             raise lowering.too_deep() from None
         if not hindsight.grew:

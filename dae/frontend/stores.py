@@ -8,14 +8,14 @@ from dae.frontend import views
 from dae.frontend.context import Context
 from dae.frontend.loops import LoopPlan, OpenLoop, run_loop
 from dae.frontend.types import ScalarType
-from dae.frontend.values import Axis, Static, Value, View, describe, form, leaves
+from dae.frontend.values import Axis, Static, Value, View, arrays_in, describe, form, leaves
 from dae.ir.cells import FALSE, TRUE, Const, Operand
 from dae.ir.integers import EXTENT
 from dae.ir.program import Array
 
 
 def writable(context: Context, value: Value) -> View:
-    if isinstance(value, View) and isinstance(value.source, int):
+    if isinstance(value, View) and arrays_in(value):
         return value
     raise context.refusal(
         f"{describe(value)} cannot be changed in a kernel",
@@ -30,7 +30,7 @@ def store(context: Context, target: View, value: Value) -> None:
         return
     items = views.indexable(context, value)
     if isinstance(items, View):
-        if items.source == target.source and _open_axes(items) != _open_axes(target):
+        if arrays_in(items) & arrays_in(target) and _open_axes(items) != _open_axes(target):
             raise context.refusal(
                 "these two parts of one array may overlap", "copy with a loop, in the order that the overlap needs"
             )
@@ -92,10 +92,10 @@ def local_array(context: Context, shape: Value, type: Value) -> View:
 
 def name_array(context: Context, view: View, name: str) -> None:
     """A local array takes the name of the first variable that holds it."""
-    if isinstance(view.source, int) and view.source in context.unnamed:
-        context.unnamed.remove(view.source)
-        arrays = context.builder.arrays
-        arrays[view.source] = replace(arrays[view.source], name=_free_name(context, name))
+    arrays = context.builder.arrays
+    for k in sorted(arrays_in(view) & context.unnamed):
+        context.unnamed.remove(k)
+        arrays[k] = replace(arrays[k], name=_free_name(context, name))
 
 
 def _free_name(context: Context, name: str) -> str:

@@ -5,7 +5,7 @@ An integer is an IR operand. A `Const` here is exact, however large: it wraps on
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -42,6 +42,14 @@ class Rom:
 
 
 @dataclass(frozen=True)
+class Arrays:
+    """The arrays that a view may be part of, by number, and the number of the one that it is part of."""
+
+    among: frozenset[int]
+    chosen: Operand
+
+
+@dataclass(frozen=True)
 class Axis:
     """The positions `start + step * k`, for `k` below `length`."""
 
@@ -57,7 +65,7 @@ class View:
     `safe` alone implies that all its positions are in range.
     """
 
-    source: int | Rom
+    source: Arrays | Rom
     axes: tuple[Axis | Operand, ...]
     safe: Operand
 
@@ -161,7 +169,8 @@ def form(value: Value) -> Hashable:
     if isinstance(value, tuple):
         return tuple(map(form, value))
     if isinstance(value, View):
-        return View, value.source, tuple(isinstance(axis, Axis) for axis in value.axes)
+        table = value.source if isinstance(value.source, Rom) else None
+        return View, table, tuple(isinstance(axis, Axis) for axis in value.axes)
     return int if isinstance(value, Operand) else range if isinstance(value, Range) else value
 
 
@@ -171,11 +180,37 @@ def leaves(value: Value | Axis) -> list[Operand]:
             return [Const(wrap(exact))]
         case tuple(parts):
             return [leaf for part in parts for leaf in leaves(part)]
-        case View(_, axes, safe):
-            return [safe, *(leaf for axis in axes for leaf in leaves(axis))]
+        case View(source, axes, safe):
+            return [
+                safe,
+                source.chosen if isinstance(source, Arrays) else Const(0),
+                *(leaf for axis in axes for leaf in leaves(axis)),
+            ]
         case Range(first, second, third) | Axis(first, second, third):
             return leaves((first, second, third))
     return [value] if isinstance(value, Operand) else []
+
+
+def arrays_in(value: Value) -> frozenset[int]:
+    if isinstance(value, tuple):
+        return frozenset().union(*map(arrays_in, value))
+    return value.source.among if isinstance(value, View) and isinstance(value.source, Arrays) else frozenset()
+
+
+def widened(value: Value, more: Callable[[View], frozenset[int]]) -> Value:
+    """The same value, with more arrays that each of its views may be part of."""
+    if isinstance(value, tuple):
+        return tuple(widened(part, more) for part in value)
+    if isinstance(value, View) and isinstance(value.source, Arrays):
+        return replace(value, source=replace(value.source, among=value.source.among | more(value)))
+    return value
+
+
+def covering(value: Value, other: Value) -> Value:
+    """`value`, able to take the leaves of `other`, which has the same form."""
+    if isinstance(value, tuple) and isinstance(other, tuple):
+        return tuple(map(covering, value, other))
+    return widened(value, lambda _: arrays_in(other))
 
 
 def rebuilt(value: Value, new: Iterator[Operand]) -> Value:
@@ -184,9 +219,10 @@ def rebuilt(value: Value, new: Iterator[Operand]) -> Value:
     if isinstance(value, tuple):
         return tuple(rebuilt(part, new) for part in value)
     if isinstance(value, View):
-        safe = next(new)
+        safe, chosen = next(new), next(new)
+        source = replace(value.source, chosen=chosen) if isinstance(value.source, Arrays) else value.source
         axes = [Axis(next(new), next(new), next(new)) if isinstance(axis, Axis) else next(new) for axis in value.axes]
-        return replace(value, safe=safe, axes=tuple(axes))
+        return View(source, tuple(axes), safe)
     if isinstance(value, Range):
         return Range(next(new), next(new), next(new))
     return next(new) if isinstance(value, Operand) else value

@@ -1,6 +1,7 @@
 """Subscripts: of arrays, views, tables, tuples and ranges."""
 
 import operator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -9,6 +10,7 @@ from dae.frontend.arithmetic import saturated
 from dae.frontend.constants import fold, is_sequence, is_table, table_view
 from dae.frontend.context import Context
 from dae.frontend.values import (
+    Arrays,
     Axis,
     Range,
     Rom,
@@ -16,6 +18,7 @@ from dae.frontend.values import (
     Static,
     Value,
     View,
+    arrays_in,
     constant,
     describe,
     form,
@@ -29,7 +32,11 @@ _MINUS_ONE = Const(-1)
 
 
 def whole(context: Context, array: int) -> View:
-    return View(array, tuple(Axis(FALSE, TRUE, extent) for extent in context.builder.arrays[array].shape), TRUE)
+    return View(
+        Arrays(frozenset([array]), Const(array)),
+        tuple(Axis(FALSE, TRUE, extent) for extent in context.builder.arrays[array].shape),
+        TRUE,
+    )
 
 
 def indexable(context: Context, value: Value) -> Indexable:
@@ -73,7 +80,7 @@ def item(context: Context, items: Indexable, position: Operand) -> Value:
         return element_or_view(context, fixed(context, items, position))
     if len(set(map(form, items))) > 1:
         raise context.refusal(
-            "this tuple holds different arrays or kinds of value, so an item cannot be chosen at run time",
+            "this tuple holds different kinds of value, so an item cannot be chosen at run time",
             "write a line for each item, or call a helper on each",
         )
     chosen = items[-1] if items else FALSE
@@ -105,7 +112,7 @@ def subscript(context: Context, value: Value, index: Value) -> Value:
 def narrowed(context: Context, view: View, index: Value) -> View:
     """Applies a subscript, with its checks. The result has no open axis if it is one element."""
     parts = index if isinstance(index, tuple) else (index,)
-    name = "a table" if isinstance(view.source, Rom) else f"`{context.builder.arrays[view.source].name}`"
+    name = " or ".join(f"`{context.builder.arrays[k].name}`" for k in sorted(arrays_in(view))) or "a table"
     if isinstance(index, tuple) and isinstance(view.source, Rom) and not view.source.is_numpy:
         raise context.refusal("a tuple or a list takes one subscript at a time", "write `table[i][j]`")
     if len(parts) > len(view.shape):
@@ -188,13 +195,24 @@ def element_or_view(context: Context, view: View) -> Value:
         return view
     if isinstance(view.source, Rom):
         return context.builder.lookup(view.source.entries or (0,), _address(context, view.source, view.axes))
-    if FALSE in (context.flow.guard, view.safe):
-        return FALSE
-    return context.builder.add(Load(view.source, _positions(view.axes), context.flow.guard, view.safe))
+    element = None
+    for array, chosen, guard, safe in _accesses(context, view):
+        loaded = context.builder.add(Load(array, _positions(view.axes), guard, safe))
+        element = context.op("mux", chosen, loaded, element) if element else loaded
+    return element or FALSE
 
 
 def store_element(context: Context, view: View, value: Value) -> None:
-    assert isinstance(view.source, int)
     number = context.integer(value)
-    if FALSE not in (context.flow.guard, view.safe):
-        context.builder.add(Store(view.source, _positions(view.axes), context.flow.guard, view.safe, number))
+    for array, _, guard, safe in _accesses(context, view):
+        context.builder.add(Store(array, _positions(view.axes), guard, safe, number))
+
+
+def _accesses(context: Context, view: View) -> Iterator[tuple[int, Operand, Operand, Operand]]:
+    """Each array that the view may reach, whether it is the one, and the guard and `safe` of an access to it."""
+    assert isinstance(view.source, Arrays)
+    for array in sorted(view.source.among):
+        chosen = context.op("eq", view.source.chosen, Const(array)) if len(view.source.among) > 1 else TRUE
+        guard, safe = (context.builder.all_of(truth, chosen) for truth in (context.flow.guard, view.safe))
+        if FALSE not in (guard, safe):
+            yield array, chosen, guard, safe

@@ -110,6 +110,17 @@ def test_iteration_needs_no_check_and_a_minimum_starts_within_its_type():
     assert next(subject.program.each(Carry))[1].init == Const(32767)
 
 
+def test_buffers_that_swap_need_no_multiplier():
+    @kernel
+    def subject(a: i32[:], b: i32[:], n: u8) -> None:
+        for _ in range(n):
+            for i in range(len(a)):
+                b[i] = a[i] + 1
+            a, b = b, a
+
+    assert "mul" not in operators(subject.program)
+
+
 def test_local_arrays_take_distinct_names_and_spans_count_characters():
     def counts(größe):
         table = zeros(4, u8)

@@ -62,7 +62,7 @@ def constants_of_any_kind(a: i32[:], m: i16[:, :], s: i8) -> tuple[i64, i64, i64
     if DEBUG:
         print(a)
     scale = 0.75
-    first = s + int(N * scale) + math.ceil(math.log2(N)) + ord("a") + 2**5 + ((1 << 70) >> 68) + len("abc")
+    first = s + int(N * scale) + math.ceil(math.log2(N)) + ord("a") + 2**5 + ((1 << 70) & 1 << 3) + len("abc")
     second = SETTINGS["bias"] + Mode.SUM + LIMITS.high * 100 + np.iinfo(np.int16).max + (N - 1).bit_length()
     return first, second, sum(BYTES) + sum(WEIGHTS[0]) + sum(WEIGHTS[1]) + WEIGHTS[0, 0] * 2
 
@@ -221,6 +221,21 @@ def constant_errors_wait_until_reached(a: i32[:], m: i16[:, :], s: i8) -> i32:
     if s == 4:
         return divmod(1, 0)[0]
     return 1 << -1 if s == 5 else 7
+
+
+@case
+def buffers_that_swap(a: i32[:], m: i16[:, :], s: i8) -> i32:
+    old, new = zeros(4, i16), zeros(4, u8)
+    for x in a:
+        for j in range(4):
+            new[j] = old[j - 1] * 3 + x - j
+        old, new = new, old
+    pair = a, new
+    for _ in range(s):
+        pair = pair[1], pair[0]
+    for each in (old, pair[0]):
+        each[-1] += 1
+    return sum(old) + 7 * sum(pair[1]) + (a if s & 1 else old)[2]
 
 
 @case

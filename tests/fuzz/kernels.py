@@ -230,6 +230,10 @@ class _Statements(Expressions):
         return [first, *_indented(f"while {i} < len(idx) and {j} < len(link):", body)]
 
     def view(self, scope):
+        swappable = [name for name in dict.fromkeys(scope.written) if name in scope.vectors and name[0] in "abc"]
+        if len(swappable) > 1 and self.rng.random() < 0.4:
+            one, other = self.rng.sample(swappable, 2)
+            return [self.rng.choice((f"{one}, {other} = {other}, {one}", f"{one} = {other}"))]
         if scope.short and self.rng.random() < 0.5:
             name = self.rng.choice(scope.short)
             return [f"{name} = {name}{self.cut(scope)}"]
