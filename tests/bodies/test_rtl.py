@@ -1,4 +1,3 @@
-import re
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -7,7 +6,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dae import Arith, Body, Const, DaeError, Func, HeapRead, In, Select, Val, decouple_access
+from dae import (
+    Arith,
+    Body,
+    Const,
+    DaeError,
+    Func,
+    HeapRead,
+    HeapWrite,
+    In,
+    Select,
+    Val,
+    decouple_access,
+    emit_dae_stateful_verilog,
+)
 from dae.examples.bodies import BODIES, strided_read
 from dae.host import bodies as host
 from dae.host.bodies import Vector
@@ -126,15 +138,20 @@ def test_the_graph_follows_instances_cases_and_indices():
     assert affected(graph, ["p"], not_through=["r"]) == {"u.a", "u.x"}
 
 
-def test_memories_map_to_ram_and_logic_does_not_grow(tmp_path):
-    def synthesised(count):
-        body = strided_read(count)
-        text = host.sequenced_files("t", body, decouple_access(body), [Vector([0, 1], [0] * 1024)])["state_t.v"]
-        (tmp_path / "t.v").write_text(text)
-        log = run_tool(["yosys", "-p", "read_verilog t.v; synth_ecp5 -run :map_ffram; stat"], cwd=tmp_path)
-        assert "mapping memory state_t.heap via $__ECP5_DP16KD_" in log or "state_t.heap via $__ECP5_PDPW" in log
-        counts = {kind: int(n) for kind, n in re.findall(r"^ +(\$\w+) +(\d+)$", log, re.MULTILINE)}
-        assert not any("latch" in kind for kind in counts)
-        return sum(counts.values())
+def sum_and_store(count):
+    reads = strided_read(count)
+    body = Body(n_in=2, cells=[*reads.cells, HeapWrite(In(0), reads.result)], result=reads.result)
+    return emit_dae_stateful_verilog("t", decouple_access(body), 1024)
 
-    assert synthesised(256) <= 1.25 * synthesised(64)
+
+def test_memories_map_to_ram_and_nothing_latches(tmp_path):
+    (tmp_path / "t.v").write_text(sum_and_store(256))
+    log = run_tool(["yosys", "-p", "read_verilog t.v; synth_ecp5 -run :map_ffram"], cwd=tmp_path)
+    for memory in ("heap", "agu_code", "exec_code", "agu_registers"):
+        assert f"mapping memory state_t.{memory} via" in log
+    assert "Latch inferred" not in log
+
+
+def test_only_the_memories_grow_with_the_body():
+    small, large = ([line for line in sum_and_store(n).splitlines() if "initial" not in line] for n in (8, 1024))
+    assert len(small) == len(large)
