@@ -2,7 +2,7 @@
 
 from dae.rtl.axi.masters import port_wire, wire_master
 from dae.rtl.axi.plan import Plan, Stop, log_bytes
-from dae.rtl.axi.signals import CLOCK, CONTROL, INTERRUPT, RESET, control_ports, shell_ports
+from dae.rtl.axi.signals import CLOCK, CONTROL, INTERRUPT, RESET, control_ports, shell_ports, vivado_hints
 from dae.rtl.axi.wiring import Wiring, bundle
 from dae.rtl.text import comment, instance, tile_files, vector
 
@@ -23,20 +23,13 @@ def shell_files(plan: Plan) -> dict[str, str]:
 
 
 def _header(plan: Plan) -> list[str]:
-    buses = ":".join([CONTROL, *(master.name for master in plan.masters)])
-    hints = {  # for Vivado; other tools ignore them
-        CLOCK: (f"clock:1.0 {CLOCK} CLK", f"ASSOCIATED_BUSIF {buses}, ASSOCIATED_RESET {RESET}"),
-        RESET: (f"reset:1.0 {RESET} RST", "POLARITY ACTIVE_LOW"),
-        INTERRUPT: (f"interrupt:1.0 {INTERRUPT} INTERRUPT", "SENSITIVITY LEVEL_HIGH"),
-    }
+    hints = vivado_hints(plan)
     lines = [
         comment(f"The kernel {plan.interface.kernel} as an AXI4 block. Its registers: {plan.top}_registers.md"),
         f"module {plan.top} (",
     ]
     for port in shell_ports(plan):
-        if port.name in hints:
-            lines.append(f'    (* X_INTERFACE_INFO = "xilinx.com:signal:{hints[port.name][0]}" *)')
-            lines.append(f'    (* X_INTERFACE_PARAMETER = "{hints[port.name][1]}" *)')
+        lines += [f"    {attribute}" for attribute in hints[port.name]]
         lines.append(f"    {'output' if port.output else 'input '} wire {vector(port.width)}{port.name},")
     return [*lines[:-1], lines[-1].removesuffix(","), ");"]
 

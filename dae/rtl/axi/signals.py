@@ -47,3 +47,26 @@ def shell_ports(plan: Plan) -> list[Port]:
         *control_ports(plan),
         *(port for master in plan.masters for port in master_ports(plan, master)),
     ]
+
+
+def vivado_hints(plan: Plan) -> dict[str, list[str]]:
+    """Each port's attributes, which other tools ignore. Vivado sizes its interconnect by a master's parameters."""
+    buses = {CONTROL: control_ports(plan)} | {master.name: master_ports(plan, master) for master in plan.masters}
+    roles = {
+        CLOCK: f"signal:clock:1.0 {CLOCK} CLK",
+        RESET: f"signal:reset:1.0 {RESET} RST",
+        INTERRUPT: f"signal:interrupt:1.0 {INTERRUPT} INTERRUPT",
+    }
+    for bus, ports in buses.items():
+        roles |= {p.name: f"interface:aximm:1.0 {bus} {p.name.removeprefix(f'{bus}_').upper()}" for p in ports}
+    window = ", ".join(f"NUM_{way}_OUTSTANDING {min(plan.target.axi_outstanding, 256)}" for way in ("READ", "WRITE"))
+    parameters = {
+        CLOCK: f"ASSOCIATED_BUSIF {':'.join(buses)}, ASSOCIATED_RESET {RESET}",
+        RESET: "POLARITY ACTIVE_LOW",
+        INTERRUPT: "SENSITIVITY LEVEL_HIGH",
+        **{f"{m.name}_awid": f"{window}, MAX_BURST_LENGTH 16, SUPPORTS_NARROW_BURST 0" for m in plan.masters},
+    }
+    hints = {name: [f'(* X_INTERFACE_INFO = "xilinx.com:{role}" *)'] for name, role in roles.items()}
+    for name, settings in parameters.items():
+        hints[name].append(f'(* X_INTERFACE_PARAMETER = "{settings}" *)')
+    return hints
