@@ -28,6 +28,8 @@ _NEEDS: dict[str, tuple[str, ...]] = {
     **{f"select_{test}": ("select",) for test in _COMPARISONS},
     "abs": ("select", "sub"),
     "sext": (),  # only wiring
+    "udiv": ("floordiv",),
+    "urem": ("mod",),
     **dict.fromkeys(("Load", "HeapRead"), ("read",)),
     **dict.fromkeys(("Store", "HeapWrite"), ("write",)),
     "HeapAlloc": ("alloc",),
