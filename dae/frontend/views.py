@@ -195,7 +195,7 @@ def element_or_view(context: Context, view: View) -> Value:
         return view
     if isinstance(view.source, Rom):
         return context.builder.lookup(view.source.entries or (0,), _address(context, view.source, view.axes))
-    element = None
+    element: Operand | None = None
     for array, chosen, guard, safe in _accesses(context, view):
         loaded = context.builder.add(Load(array, _positions(view.axes), guard, safe))
         element = context.op("mux", chosen, loaded, element) if element else loaded

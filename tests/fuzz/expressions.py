@@ -189,7 +189,8 @@ class Expressions:
             return self.rng.choice(("<", "<=", ">", ">=", "==", "!="))
 
         def joined():
-            return f"({self.condition(scope, depth - 1)} {self.rng.choice(('and', 'or'))} {self.condition(scope, depth - 1)})"
+            parts = self.condition(scope, depth - 1), self.rng.choice(("and", "or")), self.condition(scope, depth - 1)
+            return f"({' '.join(parts)})"
 
         return self.pick(
             (6, lambda: f"({value()} {order()} {value()})"),

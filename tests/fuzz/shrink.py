@@ -35,7 +35,11 @@ def shrink(case, failure, last_stage, seconds=120):
 
 
 def _fewer_runs(case):
-    return [lambda k=k: replace(case, runs=case.runs[:k] + case.runs[k + 1 :]) for k in range(len(case.runs))]
+    return [
+        lambda k=k: replace(case, runs=case.runs[:k] + case.runs[k + 1 :])
+        for k in range(len(case.runs))
+        if case.runs[1:]
+    ]
 
 
 def _plainer_target(case):
