@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from dae.errors import CompileError
-from dae.rtl.axi.registers import Register, Role, register_map
+from dae.rtl.axi.registers import Register, Role, distinct, register_map
 from dae.rtl.design import Interface, MemoryPort
 from dae.rtl.text import identifier
 from dae.target import FabricTarget
@@ -121,7 +121,8 @@ def plan_shell(interface: Interface, target: FabricTarget) -> Plan:
 
 def _masters(interface: Interface, used: list[MemoryPort], target: FabricTarget) -> tuple[Master, ...]:
     if target.axi_masters == "separate":
-        return tuple(Master(f"m_axi_{memory.prefix}", (memory,)) for memory in used)
+        names = distinct(f"m_axi_{memory.prefix}" for memory in used)
+        return tuple(Master(name, (memory,)) for name, memory in zip(names, used, strict=True))
     groups = () if isinstance(target.axi_masters, str) else target.axi_masters
     arrays = [memory.parameter for memory in interface.memories]
     homes = {name: f"m_axi_gmem{k}" for k, group in enumerate(groups) for name in group}

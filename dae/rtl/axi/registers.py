@@ -1,5 +1,6 @@
 """The register map. Results and parameters sit where Vitis HLS puts them, and what it lacks comes after."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -42,14 +43,20 @@ class Register:
         return self.role in ("scalar", "base", "extent")
 
 
-def register_map(interface: Interface, address_bits: int) -> tuple[Register, ...]:
-    placed = [Register(name, "control", _U32, text, offset=4 * k) for k, (name, text) in enumerate(_CONTROL.items())]
-    offset, taken = 0x10, set(_CONTROL)
-    for register in _kernel_registers(interface, address_bits):
-        name = register.name
+def distinct(names: Iterable[str]) -> Iterator[str]:
+    """The names, lengthened until they differ in more than case, which some tools ignore."""
+    taken = set()
+    for name in names:
         while name.lower() in taken:
             name += "_"
         taken.add(name.lower())
+        yield name
+
+
+def register_map(interface: Interface, address_bits: int) -> tuple[Register, ...]:
+    placed = [Register(name, "control", _U32, text, offset=4 * k) for k, (name, text) in enumerate(_CONTROL.items())]
+    offset, registers = 0x10, _kernel_registers(interface, address_bits)
+    for name, register in zip(distinct(register.name for register in registers), registers, strict=True):
         placed.append(replace(register, name=name, offset=offset))
         offset += 4 * (register.words + 1)  # Vitis HLS reserves a word after each
     return tuple(placed)

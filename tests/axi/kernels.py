@@ -1,0 +1,59 @@
+"""Kernels that reach the shell's corners."""
+
+from dae import i8, i16, i32, i64, kernel, u8, u16, u32
+
+
+@kernel
+def widths(a: u8[:], b: i16[:], c: i32[:], d: i64[:]) -> None:
+    for i in range(len(a)):
+        b[i] = a[i] - 200
+        d[i] = c[i] << 20
+
+
+@kernel
+def narrow(a: i8[:], b: u16[:], c: u8[:], d: i32[:]) -> None:
+    for i in range(len(a)):
+        c[i] = a[i] + b[i]
+        d[i] += a[i]
+
+
+@kernel
+def copy(source: i32[:], out: i32[:]) -> None:
+    for i in range(len(source)):
+        out[i] = source[i]
+
+
+@kernel
+def shuffle(take: u16[:], put: u16[:], cells: u8[:], trace: u8[:]) -> None:
+    """Reads what it has just written, often within one beat."""
+    for i in range(len(take)):
+        value = cells[take[i]]
+        cells[put[i]] = value + i
+        trace[put[i]] = value
+
+
+@kernel
+def walk(links: u32[:], trail: u32[:]) -> u32:
+    """Ends only if the links lead to 0."""
+    at = 1
+    while at != 0:
+        trail[at] = at
+        at = links[at]
+    return len(links)
+
+
+@kernel
+def scalars(a: i8, b: u16, flag: bool, wide: i64, ignored: i32[2, :]) -> tuple[i8, i64, bool, u32]:
+    return a, wide + b, not flag, ignored.shape[1]
+
+
+@kernel
+def nothing() -> None:
+    pass
+
+
+@kernel
+def awkward(self: i32, register: i32[:], Register: i32[:], größe: u8[:], error: i16) -> i64:
+    """Names that mean something in C, in Verilog or to the drivers."""
+    register[0] = Register[0] + größe[self]  # */ "??/" \
+    return -(1 << 40) + error
