@@ -105,7 +105,8 @@ def call(context: Context, callee: Value, args: Sequence[Value], keywords: dict[
             raise CompileError(error.message, error.span or context.builder.span, error.help) from None
         return _inline(context, helper, args, keywords)
     reason = "takes only constants in a kernel" if is_pure(function) else "cannot be called in a kernel"
-    raise context.refusal(f"`{name}` {reason}", _ADVICE.get(name, _CALLABLE))
+    prefix = "np." if getattr(function, "__module__", None) == "numpy" else ""
+    raise context.refusal(f"`{prefix}{name}` {reason}", _ADVICE.get(name, _CALLABLE))
 
 
 def _left_to_run_time(function: object, args: Sequence[Value]) -> bool:

@@ -10,10 +10,11 @@ from dae.frontend.constants import fold
 from dae.frontend.context import Context
 from dae.frontend.flow import UnreachableError
 from dae.frontend.iteration import Generator, unpack
-from dae.frontend.values import NONE, Slice, Value, is_constant, lift
+from dae.frontend.values import NONE, Slice, Static, Value, is_constant, lift
 from dae.ir.cells import FALSE, TRUE, Operand
 from dae.ir.integers import TRUTH
 
+_EXHAUSTIVE: list[Value] = [Static(sum), Static(min), Static(max)]
 _REFUSED: dict[type[ast.expr], tuple[str, str]] = {
     ast.Dict: ("a dict cannot be built in a kernel", "index a tuple or an array, or define the dict outside"),
     ast.DictComp: ("a dict cannot be built in a kernel", "index a tuple or an array, or define the dict outside"),
@@ -174,8 +175,11 @@ def _conditional(context: Context, node: ast.IfExp) -> Value:
 
 
 def _call(context: Context, node: ast.Call) -> Value:
-    callee, args = evaluate(context, node.func), _items(context, node.args)
-    keywords = {}
+    callee = evaluate(context, node.func)
+    match node:
+        case ast.Call(args=[ast.ListComp() as items], keywords=[]) if callee in _EXHAUSTIVE:
+            return context.call(callee, [Generator(context, items)], {})  # they use every item, so no list is needed
+    args, keywords = _items(context, node.args), {}
     for keyword in node.keywords:
         if keyword.arg is None:
             raise context.refusal("`**` in a call is not supported", "name each argument")

@@ -1,6 +1,6 @@
 """Builds one IR loop: its carries, its exits, and the variables' values after it."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -17,6 +17,7 @@ from dae.frontend.values import (
     form,
     leaves,
     rebuilt,
+    safe_leaves,
     widened,
 )
 from dae.ir.cells import FALSE, TRUE, Carry, End, Final, Loop, Next, Op, Operand, Val
@@ -235,13 +236,22 @@ class OpenLoop:
                     hindsight.grew = True
         builder.add(End(self.count, again))
         for register in self._registers:
-            after = []
-            for init, carry, leaf in zip(register.inits, register.carries, leaves(register.value), strict=True):
-                if carry is None or leaf in (carry, init):
-                    after.append(init)
-                elif builder.depth_of(leaf) <= builder.depth and (register.late or not self._may_skip):
-                    after.append(leaf)
-                else:
-                    known = builder.range(init).join(builder.range(leaf))
-                    after.append(builder.add(Final(nexts[carry], name=register.name), known=known))
-            register.after = rebuilt(register.value, iter(after))
+            register.after = rebuilt(register.value, self._finals(register, nexts))
+
+    def _finals(self, register: _Register, nexts: dict[Val, Val]) -> Iterator[Operand]:
+        """A leaf that was computed before the loop needs no `Final` on paths that have surely run an iteration.
+
+        A view's `safe` must be right on every other path too, so it is never taken from before the loop.
+        """
+        builder, safes = self._builder, safe_leaves(register.value)
+        has_run = register.late or not (self._may_skip or any(safes))
+        for init, carry, leaf, safe in zip(
+            register.inits, register.carries, leaves(register.value), safes, strict=True
+        ):
+            if carry is None or leaf in (carry, init):
+                yield init
+            elif has_run and not safe and builder.depth_of(leaf) <= builder.depth:
+                yield leaf
+            else:
+                known = builder.range(init).join(builder.range(leaf))
+                yield builder.add(Final(nexts[carry], name=register.name), known=known)

@@ -197,6 +197,14 @@ def arrays_in(value: Value) -> frozenset[int]:
     return value.source.among if isinstance(value, View) and isinstance(value.source, Arrays) else frozenset()
 
 
+def safe_leaves(value: Value) -> list[bool]:
+    """For each leaf, whether it is a view's `safe`."""
+    value = _opened(value)
+    if isinstance(value, tuple):
+        return [flag for part in value for flag in safe_leaves(part)]
+    return [k == 0 and isinstance(value, View) for k in range(len(leaves(value)))]
+
+
 def widened(value: Value, more: Callable[[View], frozenset[int]]) -> Value:
     """The same value, with more arrays that each of its views may be part of."""
     if isinstance(value, tuple):

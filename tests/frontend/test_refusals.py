@@ -28,7 +28,7 @@ BODIES = [
     *("return a + 1", "return a[0, 0]", "return a[1.0]", "return n[0]", "return MIXED[n]", "return TABLE[n, 0]"),
     *("TABLE[0] = n", "t = TABLE\nt += [1]", "a[1:] = a[:-1]", "a[:] += 1", "x, y = 1, 2, 3", "x, y = n"),
     *("t = zeros(n, u8)", "t = zeros(4, int)", "t = zeros((4, 0), u8)", "t = np.zeros(4)", "t = [0] * 10 ** 9"),
-    *("return sum([x for x in a])", "return {n: 1}[n]", "return f'{n}'", "if a:\n    pass", "return n is True"),
+    *("return any([x for x in a])", "return {n: 1}[n]", "return f'{n}'", "if a:\n    pass", "return n is True"),
     "if n:\n    x = 1\nreturn x",
     "for i in range(n):\n    pass\nreturn i",
     "for i in range(4):\n    if i:\n        n += x\n    x = i",

@@ -10,6 +10,7 @@ import pytest
 from dae import i8, i16, i32, i64, kernel, u8, u32, zeros
 from dae.host.arguments import ir_arguments
 from dae.ir.evaluate import evaluate
+from tests.fuzz.compare import unguarded
 
 N = 12
 WEIGHTS = np.array([[200, 3], [5, 255]], np.uint8)
@@ -239,8 +240,18 @@ def buffers_that_swap(a: i32[:], m: i16[:, :], s: i8) -> i32:
 
 
 @case
+def a_view_that_only_a_break_sets(a: i32[:], m: i16[:, :], s: i8) -> i32:
+    for row in m:
+        if s < len(row):
+            break
+    else:
+        return 0
+    return row[0]
+
+
+@case
 def argmin(a: i32[:], m: i16[:, :], s: i8) -> tuple[i32, i32]:
-    return min(range(len(a)), key=lambda i: abs(a[i] - s)), max(min(row) for row in m)
+    return min(range(len(a)), key=lambda i: abs(a[i] - s)), max([min(row) for row in m])
 
 
 @pytest.mark.parametrize("subject", KERNELS, ids=lambda subject: subject.name)
@@ -252,6 +263,9 @@ def test_the_ir_agrees_with_python(subject):
         arguments = {"a": a, "m": m, "s": int(rng.integers(-5, 7))}
         inputs, memories = ir_arguments(subject.program, arguments)
         outcome = evaluate(subject.program, inputs, memories)
+        assert (
+            evaluate(unguarded(subject.program), *ir_arguments(subject.program, arguments)).results == outcome.results
+        )
         if outcome.fault:
             with pytest.raises(outcome.fault.exception):
                 subject(**arguments)

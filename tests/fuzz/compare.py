@@ -6,11 +6,12 @@ import sys
 import traceback
 import warnings
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from dae.host.arguments import ir_arguments
+from dae.ir.cells import TRUE, Load
 from dae.ir.evaluate import evaluate
 from dae.ir.verifier import verify
 from dae.target import FabricTarget
@@ -55,11 +56,18 @@ def check(case, last_stage="rtl"):
     calls = [(arguments(kernel, run), ending) for run, ending in calls]
     with _stage("lowering"):
         _evaluate("lowering", program, calls, with_lines=True)
+        _evaluate("lowering", unguarded(program), calls, with_lines=True)
     if last_stage != "lowering":
         _check_passes(program, target, calls)
     if last_stage == "rtl" and calls:
         _check_rtl(kernel, target, calls, random.Random(case.seed))
     return [ending for _, ending in calls]
+
+
+def unguarded(program):
+    """It must mean the same, for reading ahead: `safe` alone keeps a load in range, and no unwanted one is used."""
+    cells = tuple(replace(cell, guard=TRUE) if isinstance(cell, Load) else cell for cell in program.cells)
+    return replace(program, cells=cells)
 
 
 @contextmanager
