@@ -15,13 +15,15 @@ from dae.host.comparison import PythonRun, run_python
 from dae.host.data_files import read_arguments
 from dae.host.loading import load_kernel
 from dae.host.made_up import make_up_arguments
-from dae.host.playback import Played, Simulator
-from dae.host.simulation import Form, as_returned, describe_fault, timing_for
+from dae.host.playback import Simulator
+from dae.host.simulation import as_returned, describe_fault, timing_for
 from dae.host.trial import Forms, Trial
 from dae.report.counters import describe_counters
 from dae.report.explain import summary
 from dae.rtl.bench_vectors import Timing
 from dae.target import FabricTarget, load_target
+
+_IDEAL_CYCLES = 300_000  # past this, interpreting the IR to find the ideal takes longer than all else under Verilator
 
 
 def run(
@@ -78,9 +80,12 @@ def report_trial(
     if main.fault:
         problem = f"{name} raises on {origin}, in Python and in hardware alike"
         raise DaeError(f"{problem}\n{main.fault.exception.__name__}: {describe_fault(main.fault)}")
-    if forms is None and "coupled" not in played:
-        print("the coupled baseline would take long, and was left out; --form both runs it")
-    print(_verdict(trial.python, played, trial.ideal_cycles(built)))
+    cycles = {str(form): played[form].cycles for form in sorted(played)}
+    if forms == "both" or main.cycles <= _IDEAL_CYCLES or "decoupled" not in played:
+        cycles["ideal"] = trial.ideal_cycles(built)
+    if left_out := [key for key in (("ideal",) if forms else ("coupled", "ideal")) if key not in cycles]:
+        print(f"the {' and '.join(left_out)} cycles would take long to count; --form both counts them anyway")
+    print(_verdict(trial.python, cycles))
 
 
 def _describe_arguments(arguments: Mapping[str, Any]) -> str:
@@ -97,12 +102,11 @@ def _describe_timing(timing: Timing) -> str:
     return f"random latency around {timing.latency}, stall chance {timing.stall:g}, seed {timing.seed}"
 
 
-def _verdict(python: PythonRun, played: dict[Form, Played], ideal: int) -> str:
-    cycles: dict[str, int] = {form: played[form].cycles for form in sorted(played)} | {"ideal": ideal}
+def _verdict(python: PythonRun, cycles: Mapping[str, int]) -> str:
     line = (
         f"PASS {python.program.signature.name}: " + ", ".join(f"{form} {n:,}" for form, n in cycles.items()) + " cycles"
     )
-    if len(played) == 2:
+    if "coupled" in cycles and "decoupled" in cycles:
         line += f" ({cycles['coupled'] / cycles['decoupled']:.1f}x faster than coupled)"
     returned = as_returned(python.program, python.results)
     return line if returned is None else f"returned {returned}\n{line}"
