@@ -37,7 +37,7 @@ lint: $(VENV)/.installed-lint
 fuzz: test-tools
 	$(BIN)/python -m tests.fuzz
 
-benchmarks: test-tools $(VENV)/.installed-synth
+benchmarks: test-tools
 	@status=0; for script in benchmarks/[!_]*.py; do \
 	    echo "== $$script"; $(BIN)/python -m "benchmarks.$$(basename "$$script" .py)" || status=1; \
 	done; exit $$status
