@@ -47,7 +47,7 @@ class Builder(Folder):
         if isinstance(cell, Loop):
             self._blocks.append([])
         depth = self.depth if depth is None else depth
-        plain = self.arrays[cell.array].element.range if isinstance(cell, Load) else cell.range(self.range)
+        plain = self.arrays[cell.array].word.range if isinstance(cell, Load) else cell.range(self.range)
         self._ranges.append(plain.meet(known))
         self._cells.append(cell)
         self._depths.append(depth)
@@ -68,6 +68,12 @@ class Builder(Folder):
         if isinstance(index, Const) or len(set(table)) == 1:
             return Const(cell.entry(self.range(index).low))
         return self.share(cell)
+
+    def words(self, array: int) -> tuple[Operand, ...]:
+        """The extents that an access's index is held to."""
+        *outer, last = self.arrays[array].shape
+        lanes = self.arrays[array].lanes
+        return (*outer, self.op("floordiv", self.op("add", last, Const(lanes - 1)), Const(lanes)))
 
     def wrap(self, value: Operand, kind: IntType) -> Operand:
         if kind.signed:

@@ -5,7 +5,24 @@ from collections.abc import MutableSequence, Sequence
 from dataclasses import dataclass, field
 from math import prod
 
-from dae.ir.cells import Carry, Check, Const, End, Fault, Final, In, Load, Lookup, Loop, Next, Op, Operand, Store
+from dae.ir.cells import (
+    Carry,
+    Check,
+    Const,
+    End,
+    Fault,
+    Final,
+    In,
+    Lane,
+    Load,
+    Lookup,
+    Loop,
+    Next,
+    Op,
+    Operand,
+    Pack,
+    Store,
+)
 from dae.ir.program import Program
 
 
@@ -64,6 +81,10 @@ class _Machine:
                 values[k] = args[-1]
             elif isinstance(cell, Lookup):
                 values[k] = cell.entry(args[0])
+            elif isinstance(cell, Lane):
+                values[k] = cell.element.wrap(args[0] >> max(0, args[1]) * cell.element.bits)
+            elif isinstance(cell, Pack):
+                values[k] = _packed(args, cell.bits)
             elif isinstance(cell, Loop):
                 k = self._enter(k, *args)
             elif isinstance(cell, End):
@@ -93,13 +114,21 @@ class _Machine:
         axes = len(cell.index)
         if not (args[axes] and args[axes + 1]):
             return 0
+        array, memory, shape = self.program.arrays[cell.array], self.memories[cell.array], self.shapes[cell.array]
         address = 0
-        for position, extent in zip(args, self.shapes[cell.array], strict=False):
+        for position, extent in zip([*args[: axes - 1], args[axes - 1] * array.lanes], shape, strict=True):
             assert 0 <= position < extent, "an access that was marked safe is out of range"
             address = address * extent + position
+        bits = array.element.bits
         if isinstance(cell, Load):
             self.outcome.reads[cell.array] += 1
-            return self.memories[cell.array][address]
+            return memory[address] if array.lanes == 1 else _packed(memory[address : address + array.lanes], bits)
         self.outcome.writes[cell.array] += 1
-        self.memories[cell.array][address] = self.program.arrays[cell.array].element.wrap(args[-1])
+        for lane in range(array.lanes):
+            if args[-2] >> lane & 1:
+                memory[address + lane] = array.element.wrap(args[-1] >> lane * bits)
         return 0
+
+
+def _packed(values: Sequence[int], bits: int) -> int:
+    return sum(value % (1 << bits) << lane * bits for lane, value in enumerate(values))

@@ -26,11 +26,22 @@ class Input:
 
 @dataclass(frozen=True)
 class Array:
+    """With several `lanes` to a word, every access counts words on the last axis, and moves a whole word.
+
+    Such an array has one axis, or a last extent that is a constant multiple of `lanes`. `shape` counts elements.
+    """
+
     name: str
     element: IntType
     shape: tuple[Const | In, ...]
     local: bool = False  # on chip, holding anything until it is written
     span: Span | None = None
+    lanes: int = 1  # a power of two
+
+    @property
+    def word(self) -> IntType:
+        """What one access moves."""
+        return self.element if self.lanes == 1 else IntType(self.lanes * self.element.bits, signed=False)
 
 
 @dataclass(frozen=True)

@@ -32,10 +32,10 @@ class _LoadCarrier(Rewriter):
         self.chains: dict[int, list[Val]] = {}
 
     def _affine(self, k: int) -> list[Form] | None:
-        loop = self.program.scopes[k]
-        index = [self.dependences.linear(at) for at in self.program.at(k, Access).index]
+        loop, access = self.program.scopes[k], self.program.at(k, Access)
+        index = [self.dependences.linear(at) for at in access.index]
         varying = {atom for form in index for atom in form.terms if loop != TOP and self.program.inside(atom, loop)}
-        return index if varying == {Val(loop)} else None
+        return index if varying == {Val(loop)} and self.program.arrays[access.array].lanes == 1 else None
 
     def _nearest(self, k: int) -> _Reuse | None:
         program, loop, index = self.program, self.program.scopes[k], self._affine(k)

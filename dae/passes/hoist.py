@@ -43,7 +43,9 @@ class _Hoister(Rewriter):
 
     def _group(self, loop: int, k: int, cell: Access, may_widen: bool) -> list[int]:
         program = self.program
-        if any(program.inside(operand, loop) for operand in (*cell.index, cell.safe)):
+        if program.arrays[cell.array].lanes > 1 or any(
+            program.inside(operand, loop) for operand in (*cell.index, cell.safe)
+        ):
             return []
         nearby = [(j, other) for j, other in program.within(loop, Access) if other.array == cell.array]
         group = {j: other for j, other in nearby if (other.index, other.safe) == (cell.index, cell.safe)}

@@ -37,13 +37,18 @@ def _maybe_ahead(run: Callable[[Program, bool], Program]) -> Pass:
     return wraps(run)(lambda program, target: run(program, reads_ahead(target)))
 
 
-PASSES: tuple[Pass, ...] = (
+# These leave every access where it was written, and the mapper starts from what they give.
+NORMALISING: tuple[Pass, ...] = (
     _always(simplify),
     _always(detach_reductions),
     _always(split_exit_values),
     _always(close_inductions),
     _always(count_trips),
     _always(simplify),
+)
+
+PASSES: tuple[Pass, ...] = (
+    *NORMALISING,
     _always(sink_stores),
     _maybe_ahead(share_loads),
     _maybe_ahead(hoist_accesses),

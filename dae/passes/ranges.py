@@ -96,7 +96,7 @@ class Ranges(Patterns):
             elif isinstance(cell, Final):
                 self._of[k] = self.range(cell.next)
             elif isinstance(cell, Load):
-                self._of[k] = program.arrays[cell.array].element.range
+                self._of[k] = program.arrays[cell.array].word.range
             else:
                 self._of[k] = cell.range(self.range)
 

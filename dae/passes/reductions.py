@@ -32,14 +32,16 @@ class Reduction:
         return replayed[rewriter.program.carried(self.carry)[1]]
 
 
-def find_reduction(program: Program, carry: int) -> Reduction | None:
+def find_reduction(program: Program, carry: int, self_steered: bool = False) -> Reduction | None:
+    """With `self_steered` the contribution may depend on the carry after all, through a load or a comparison."""
     dependent = {carry}
     for k in range(carry + 1, program.nexts[carry]):
         cell = program.cells[k]
         sources = [operand.k for operand in cell.operands if isinstance(operand, Val)]
         if isinstance(cell, Final):
             sources += range(program.scopes[cell.next.k], k)
-        if dependent.intersection(sources):
+        steers = isinstance(cell, Load) or (isinstance(cell, Op) and cell.op in ("lt", "eq", "ult"))
+        if dependent.intersection(sources) and not (self_steered and steers):
             dependent.add(k)
     wanted, kinds = {program.carried(carry)[1]}, set()
     spine: list[int] = []

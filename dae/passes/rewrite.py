@@ -14,12 +14,14 @@ from dae.ir.cells import (
     Const,
     End,
     Final,
+    Lane,
     Load,
     Lookup,
     Loop,
     Next,
     Op,
     Operand,
+    Pack,
     Store,
     Val,
 )
@@ -72,6 +74,12 @@ class Rewriter:
         """Adds a cell whose operands are already the new program's."""
         if isinstance(cell, Lookup):
             return self.out.lookup(cell.table, cell.index)
+        if isinstance(cell, Lane | Pack):
+            return (
+                FALSE
+                if set(cell.operands[: 1 if isinstance(cell, Lane) else None]) == {FALSE}
+                else self.out.share(cell)
+            )
         if isinstance(cell, Check | Load | Store) and FALSE in _conditions(cell):
             return FALSE
         if isinstance(cell, Final) and not isinstance(self.out.source(cell.next), Next):
@@ -95,7 +103,7 @@ class Rewriter:
         return self.out.all_of(self.new(end.again), TRUE if trips == FOREVER else self.out.op("lt", following, trips))
 
     def in_range(self, array: int, index: Iterable[Operand]) -> Operand:
-        shape = self.out.arrays[array].shape
+        shape = self.out.words(array)
         return self.out.all_of(*(self.out.op("ult", at, extent) for at, extent in zip(index, shape, strict=True)))
 
     def never_runs(self, loop: Loop) -> bool:

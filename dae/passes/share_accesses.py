@@ -74,6 +74,8 @@ class _StoreSinker(Rewriter):
         self._flush()
 
     def rewrite(self, k: int, cell: Cell) -> Operand:
+        if isinstance(cell, Access) and self.program.arrays[cell.array].lanes > 1:
+            return self.copy(cell)
         if isinstance(cell, Store):
             self._hold(k, cell.remapped(self.new))
             return FALSE
@@ -112,7 +114,7 @@ class _StoreSinker(Rewriter):
             same = (old.index, old.safe) == (store.index, store.safe)
             if old.array == store.array and (same or out.all_of(old.guard, store.guard) == FALSE):
                 pairs = zip(store.operands, old.operands, strict=True)
-                *index, _, safe, value = (out.op("mux", store.guard, new, earlier) for new, earlier in pairs)
+                *index, _, safe, _, value = (out.op("mux", store.guard, new, earlier) for new, earlier in pairs)
                 guard = out.any_of(old.guard, store.guard)
                 held.store = replace(store, index=tuple(index), guard=guard, safe=safe, value=value)
                 held.origins.append(k)

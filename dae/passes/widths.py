@@ -24,7 +24,7 @@ class Widths:
     def reads(self, k: int, cell: Cell) -> tuple[int, ...]:
         """How many low bits the cell reads of each operand."""
         bits = cell.demand(self.type(k).bits, self.ranges.range)
-        return (*bits[:-1], self.program.arrays[cell.array].element.bits) if isinstance(cell, Store) else bits
+        return (*bits[:-1], self.program.arrays[cell.array].word.bits) if isinstance(cell, Store) else bits
 
     def _sweep(self) -> bool:
         """Uses follow definitions, so only a carry's demand on its next value needs another sweep."""

@@ -37,12 +37,13 @@ class Read(MemoryRequest):
 class Write(MemoryRequest):
     value: Operand
     value_bits: int
+    mask: Operand
 
-    OPERANDS = ("want", "address", "value")
+    OPERANDS = ("want", "address", "value", "mask")
     EFFECT = True
 
     def demand(self, width: int, of: RangeOf) -> tuple[int, ...]:
-        return (1, self.address_bits, self.value_bits)
+        return (1, self.address_bits, self.value_bits, self.value_bits // 8)
 
 
 @dataclass(frozen=True, slots=True)

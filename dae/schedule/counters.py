@@ -7,6 +7,8 @@ from dae.passes.facts import Facts
 from dae.passes.rewrite import RangedRewriter
 from dae.schedule.cells import Counter
 
+_MOST_DIGITS = 3
+
 
 class IndexRewriter(RangedRewriter):
     """For passes that give the users of a loop's number some other source of it."""
@@ -51,6 +53,7 @@ class _Reducer(IndexRewriter):
         found = None
         if isinstance(cell, Op) and cell.op == "mul":
             found = self._product(cell, *cell.args) or self._product(cell, *reversed(cell.args))
+            found = found or self._shifts(k, *cell.args)
         elif isinstance(cell, Op) and cell.op == "lt":
             found = self._above_small(k, *cell.args)
         return found or super().rewrite(k, cell)
@@ -71,6 +74,20 @@ class _Reducer(IndexRewriter):
             step = out.op("mul", self.read(fixed, 0), Const(wrap(form.scale(Val(loop)))))
             total = out.op("add", total, self._multiple(loop, step, cell))
         return total
+
+    def _shifts(self, k: int, value: Operand, by: Operand) -> Operand | None:
+        """A constant with few signed digits needs only shifts and adders, which are quicker than a multiplier."""
+        if not isinstance(by, Const):
+            return None
+        # The non-adjacent form, from comparing the bits of 3c and c.
+        plus, minus = (3 * abs(by.c) & ~abs(by.c)) >> 1, (abs(by.c) & ~(3 * abs(by.c))) >> 1
+        if (plus | minus).bit_count() > _MOST_DIGITS:
+            return None
+        out, total = self.out, FALSE
+        for digits, op in zip((plus, minus) if by.c > 0 else (minus, plus), ("add", "sub"), strict=True):
+            for bit in (bit for bit in range(digits.bit_length()) if digits >> bit & 1):
+                total = out.op(op, total, out.op("shl", self.read(value, k), Const(bit)))
+        return out.wrap(total, self.ranges.range(Val(k)).type)
 
     def _above_small(self, k: int, bound: Operand, value: Operand) -> Operand | None:
         """`1 < n` needs no carry chain: n is not negative, and has a one above its lowest bit."""

@@ -124,7 +124,7 @@ class Constraints:
         if order.backward:
             release = self.program.ends[ahead] if ahead is not None else second if writes else self.completions[second]
             loop = self.program.nest(first)[order.backward[-1]]
-            free = len(order.backward) == 1
+            free = len(order.backward) == 1 and order.overlap == 1
             self.feedbacks.append(Feedback(first if gate is None else gate, release, loop, free, order))
 
     def _isolate(self, ring: int) -> None:

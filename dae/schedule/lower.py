@@ -4,8 +4,10 @@ from dataclasses import replace
 from math import prod
 
 from dae.ir.cells import FALSE, TRUE, Access, Carry, Cell, Const, End, Load, Loop, Op, Operand, Store, Val, Walk
+from dae.ir.integers import TRUTH
 from dae.ir.program import Array, Program
 from dae.passes.facts import Facts
+from dae.passes.reductions import find_reduction
 from dae.passes.rewrite import RangedRewriter
 from dae.passes.share_accesses import same_element
 from dae.schedule.cells import (
@@ -34,7 +36,7 @@ def elements(array: Array) -> int | None:
 
 def address_bits(array: Array) -> int:
     count = elements(array)
-    return 32 if count is None else max(1, (count - 1).bit_length())
+    return 32 if count is None else max(1, ((count - 1) // array.lanes).bit_length())
 
 
 def lower(facts: Facts, order: MemoryOrder, streams: dict[int, Stream]) -> Program:
@@ -71,7 +73,7 @@ class _Lowerer(RangedRewriter):
         out = self.out
         stride: Operand = Const(1)
         terms = []
-        for position, extent in zip(reversed(index), reversed(out.arrays[array].shape), strict=True):
+        for position, extent in zip(reversed(index), reversed(out.words(array)), strict=True):
             terms.append(out.op("mul", position, stride))
             stride = out.op("mul", stride, extent)
         address: Operand = Const(0)
@@ -86,7 +88,7 @@ class _Lowerer(RangedRewriter):
         return want, cell.array, address, address_bits(self.out.arrays[cell.array])
 
     def _load(self, k: int, load: Load) -> Operand:
-        out, bounds = self.out, self.program.arrays[load.array].element.range
+        out, bounds = self.out, self.program.arrays[load.array].word.range
         if k in self.streams:
             return out.add(Peek(bounds, self.opened[k]))
         want, _, address, bits = place = self._place(load)
@@ -106,11 +108,11 @@ class _Lowerer(RangedRewriter):
         return recall
 
     def _store(self, k: int, store: Store) -> Operand:
-        out, element = self.out, self.program.arrays[store.array].element
+        out, element = self.out, self.program.arrays[store.array].word
         place = self._place(store)
-        write = out.add(Write(*place, k, self.new(store.value), element.bits))
+        write = out.add(Write(*place, k, self.new(store.value), element.bits, self.new(store.mask)))
         if k in self.awaited:
-            out.add(Acknowledgement(element.range, write, place[0]))
+            out.add(Acknowledgement(TRUTH, write, place[0]))
         for reserve, recall in self.units.get(k, []):
             out.add(Commit(reserve, recall, self._left_behind(k, store), element.bits))
         return write
@@ -163,9 +165,7 @@ class _Lowerer(RangedRewriter):
         return out.add(End(self.val(end.loop.k), TRUE))
 
     def _steps(self, carry: int) -> Operand:
-        """The amount, 0 or 1, taken from the sum where it can be, so that the adder is not in the stream's cycle."""
-        following = self.program.carried(carry)[1]
-        terms = self.ranges.args_of(following, "add")
-        if Val(carry) in terms:
-            return self.new(terms[1 - terms.index(Val(carry))])
-        return self.out.op("xor", self.new(following), self.val(carry))
+        """The amount, 0 or 1. It is taken from the tests where it can be, so the adder is not in the stream's cycle."""
+        if (reduction := find_reduction(self.program, carry, self_steered=True)) and reduction.op == "add":
+            return reduction.contribution(self, self.ranges)
+        return self.out.op("xor", self.new(self.program.carried(carry)[1]), self.val(carry))

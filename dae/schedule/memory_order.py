@@ -7,6 +7,7 @@ from dae.ir.program import TOP, Program
 from dae.passes.dependences import Conflict, Dependences, stored_arrays
 from dae.passes.flow import Flow
 
+_MOST_OVERLAP = 256
 _MOST_UNITS = 12  # for one array in one loop; there is a unit for each pair of a load and a store
 
 
@@ -17,6 +18,7 @@ class Order:
     first: int
     second: int
     backward: tuple[int, ...]
+    overlap: int  # how many iterations of the innermost of those may be under way at once
     reason: str  # why no hazard unit covers it
 
 
@@ -58,12 +60,26 @@ def settle(dependences: Dependences, forward: bool) -> MemoryOrder:
     for conflict in conflicts:
         depths = tuple(len(program.nests[loop]) - 1 for loop in conflict.backward)
         order = Order(
-            conflict.first, conflict.second, depths, reasons.get(conflict.first, "they are in different loops")
+            conflict.first,
+            conflict.second,
+            depths,
+            _overlap(dependences, conflict),
+            reasons.get(conflict.first, "they are in different loops"),
         )
         if (covering := forwardings.get(order.first)) and order.second in covering.stores:
             order = replace(order, backward=tuple(depth for depth in depths if depth < covering.since))
         orders.append(order)
     return MemoryOrder(tuple(orders), forwardings)
+
+
+def _overlap(dependences: Dependences, conflict: Conflict) -> int:
+    """The least distance at which the two can meet, as with the two halves of a double buffer."""
+    distance = 1
+    while len(conflict.backward) == 1 and distance < _MOST_OVERLAP:
+        if dependences.meet_later(conflict.second, conflict.first, conflict.backward[0], at_most=2 * distance - 1):
+            break
+        distance *= 2
+    return distance
 
 
 def _forwardings(
@@ -72,6 +88,8 @@ def _forwardings(
     """The hazard units for one array in one loop body, or why there can be none."""
     program = dependences.program
     loads, stores = sorted({c.first for c in group}), sorted({c.second for c in group})
+    if program.arrays[program.at(loads[0], Load).array].lanes > 1:
+        return "its words hold several elements"
     if len(group) > _MOST_UNITS:
         return f"forwarding would take more than {_MOST_UNITS} hazard units"
     # A unit's memory of a store is stale once any other store may have gone to the same place.

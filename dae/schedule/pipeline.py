@@ -101,7 +101,7 @@ class PipelineSchedule:
             release = self.where[each.release] + isinstance(self.program.cells[each.release], End)
             unread = isinstance(self.program.cells[each.gate], Carry) and not self.widths.demanded[each.gate]
             if each.enforced and gate < release and not unread:
-                found.append(Interlock(gate, release, each.loop, cause=each))
+                found.append(Interlock(gate, release, each.loop, each.order.overlap if each.order else 1, each))
         kept: list[Interlock] = []
         for lock in sorted(found, key=lambda lock: (lock.gate - lock.release, lock.first_is_free)):
             if not any(_covers(other, lock) for other in kept):
@@ -130,7 +130,9 @@ class PipelineSchedule:
 
 def _covers(outer: Interlock, inner: Interlock) -> bool:
     spans = outer.gate <= inner.gate and inner.release <= outer.release
-    return outer.loop == inner.loop and spans and outer.first_is_free <= inner.first_is_free
+    return (
+        outer.loop == inner.loop and spans and outer.limit <= inner.limit and outer.first_is_free <= inner.first_is_free
+    )
 
 
 def schedule_program(program: Program, target: FabricTarget) -> PipelineSchedule:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import networkx as nx
 
-from dae.ir.cells import Carry, Lookup, Loop, Op, Val
+from dae.ir.cells import Carry, Lane, Lookup, Loop, Op, Val
 from dae.ir.operators import LUT_NS, OPERATORS
 from dae.passes.widths import Widths
 from dae.schedule.cells import Answer, Commit, Counter, MemoryRequest, Open, Recall, Step, Stop, Write
@@ -117,6 +117,8 @@ class Placement:
         cell, ranges = self.program.cells[k], self.widths.ranges
         if isinstance(cell, Op):
             return cell.operator.delay(self.widths.type(k).bits, *map(ranges.range, cell.args))
+        if isinstance(cell, Lane):
+            return LUT_NS * ranges.range(cell.position).type.bits * isinstance(cell.position, Val)
         if isinstance(cell, Lookup):
             return 3 * LUT_NS
         if isinstance(cell, Counter):

@@ -36,7 +36,11 @@ def find_streams(facts: Facts) -> dict[int, Stream]:
 def _stream(facts: Facts, loop: int, load: Load) -> Stream | None:
     program, position = facts.program, facts.linear(load.index[-1])
     varying = [atom for atom in position.terms if program.inside(atom, loop)]
-    if len(varying) != 1 or any(program.inside(at, loop) for at in load.index[:-1]):
+    if (
+        len(varying) != 1
+        or program.arrays[load.array].lanes > 1
+        or any(program.inside(at, loop) for at in load.index[:-1])
+    ):
         return None
     [carry] = varying
     if not isinstance(carry, Val) or not isinstance(program.source(carry), Carry) or position.scale(carry) != 1:

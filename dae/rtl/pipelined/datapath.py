@@ -1,8 +1,8 @@
 """The kernel's own logic: operators, ROMs, counters and carried values."""
 
-from dae.ir.cells import Carry, Final, Lookup, Next, Op
+from dae.ir.cells import Carry, Final, Lane, Lookup, Next, Op, Pack
 from dae.ir.signal import Signal, literal
-from dae.rtl.pipelined.module import every
+from dae.rtl.pipelined.module import every, joined
 from dae.rtl.pipelined.tokens import Tokens
 from dae.rtl.text import vector
 from dae.schedule.cells import Counter
@@ -38,6 +38,18 @@ class Datapath:
             self.module.shared.logic += [f"reg {vector(bits)}{rom}[0:{len(words) - 1}];", "initial begin", *rows, "end"]
         index = self.tokens.value(cell.index, stage).fit(cell.index_bits)
         self.define(k, "entry", f"{self._roms[cell.table, bits]}[{index}]")
+
+    def lane(self, k: int, cell: Lane) -> None:
+        stage, bits, size = self.where[k], self.schedule.widths.type(k).bits, cell.element.bits
+        word, position = self.tokens.value(cell.word, stage), self.tokens.value(cell.position, stage)
+        if position.constant is not None:
+            self.define(k, "lane", word.bits(position.constant * size, bits))
+        else:
+            offset = joined([literal(0, size.bit_length() - 1), position.fit((word.width // size).bit_length() - 1)])
+            self.define(k, "lane", f"{word}[{offset}+:{bits}]")
+
+    def pack(self, k: int, cell: Pack) -> None:
+        self.define(k, "word", joined(self.tokens.value(value, self.where[k]).fit(cell.bits) for value in cell.values))
 
     def counter(self, k: int, cell: Counter) -> None:
         """Its register is the next stage's, and changes as each iteration's first token gets there."""

@@ -9,7 +9,7 @@ from dae.rtl.pipelined.tokens import Tokens
 
 
 class Errors:
-    """Poisoned tokens still make their accesses, each within its array. They raise nothing more, and no loop holds them."""
+    """A poisoned token still makes its accesses, each within its array, but raises nothing and repeats no loop."""
 
     def __init__(self, tokens: Tokens) -> None:
         self.tokens, self.module = tokens, tokens.module

@@ -23,7 +23,7 @@ def interface_of(program: Program) -> Interface:
             identifier(array.name),
             array.element,
             tuple(extent.c if isinstance(extent, Const) else None for extent in array.shape),
-            array.element.bits,
+            array.word.bits,
             address_bits(array),
             reads=(n, False) in used,
             writes=(n, True) in used,

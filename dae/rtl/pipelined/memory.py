@@ -156,7 +156,7 @@ class Memory:
         array, writes = self.program.arrays[cell.array], isinstance(cell, Write)
         if (cell.array, writes) not in self._ports:
             name = f"{identifier(array.name)}_{'acknowledged' if writes else 'arriving'}"
-            arriving = self.module.wire(name, 1 if writes else array.element.bits, array.element.signed)
+            arriving = self.module.wire(name, 1 if writes else array.word.bits, array.word.signed)
             self._ports[cell.array, writes] = _Port([], arriving)
         return self._ports[cell.array, writes]
 
@@ -169,6 +169,8 @@ class Memory:
         parts = [tokens.value(cell.address, stage).fit(cell.address_bits)]
         if isinstance(cell, Write):
             parts.append(tokens.value(cell.value, stage).fit(cell.value_bits))
+            if (lanes := self.program.arrays[cell.array].lanes) > 1:
+                parts.append(tokens.value(cell.mask, stage).fit(lanes))
         outstanding = self.schedule.credits(counted)
         port.sites.append(_Site((False, stage), outstanding, want, f"{send}", joined(parts), grant, arrive))
         return arrive, [port.arriving]
@@ -188,19 +190,26 @@ class Memory:
         [memory] = (port for port in self.tokens.interface.memories if port.parameter == self.program.arrays[n].name)
         pins = {port.name.removeprefix(f"{memory.prefix}_"): self.module.ports[port.name] for port in memory.ports}
         if strobe := pins.get("wr_strb"):
-            self.section.logic.append(f"assign {strobe.name} = {Signal.of(-1).fit(strobe.width)};")
+            lanes = self.program.arrays[n].lanes
+            mask = pins["wr_mask"] = self.module.wire(f"{memory.prefix}_wr_mask", lanes) if lanes > 1 else Signal.of(-1)
+            strobes = joined(mask.bits(byte * lanes // strobe.width, 1) for byte in range(strobe.width))
+            self.section.logic.append(f"assign {strobe.name} = {strobes if lanes > 1 else mask.fit(strobe.width)};")
         return pins
 
     def _local_ram(self, n: int) -> dict[str, Signal]:
         array = self.program.arrays[n]
-        stem, bits, address = identifier(array.name), array.element.bits, address_bits(array)
+        stem, bits, address = identifier(array.name), array.word.bits, address_bits(array)
         requests = {"rd_valid": 1, "rd_addr": address, "wr_valid": 1, "wr_addr": address, "wr_data": bits}
+        requests |= {"wr_mask": array.lanes} if array.lanes > 1 else {}
         answers = {"rsp_valid": 1, "rsp_data": bits, "wr_ack": 1}
         pins = {pin: self.module.wire(f"{stem}_{pin}", width) for pin, width in (requests | answers).items()}
         used = {pin for pin in requests if (n, pin.startswith("wr")) in self._ports}
         self.section.logic += [f"assign {pins[pin].name} = {requests[pin]}'d0;" for pin in requests if pin not in used]
-        wired = {pin: f"{pins[pin]}" for pin in requests} | {pin: pins[pin].name for pin in answers}
-        sizes = {"WIDTH": bits, "ADDRESS_BITS": address, "WORDS": max(2, elements(array) or 0)}
+        wired = (
+            {"wr_mask": "1'b1"} | {pin: f"{pins[pin]}" for pin in requests} | {pin: pins[pin].name for pin in answers}
+        )
+        sizes = {"WIDTH": bits, "ADDRESS_BITS": address, "LANES": array.lanes}
+        sizes["WORDS"] = max(2, -(-(elements(array) or 0) // array.lanes))
         self.module.tile(self.section, "ram", f"{stem}_ram", sizes, wired)
         return pins | {"rd_ready": Signal.of(1), "wr_ready": Signal.of(1)}
 
@@ -208,6 +217,7 @@ class Memory:
         port, way = self._ports[n, writes], "wr" if writes else "rd"
         sites = sorted(port.sites, key=lambda site: site.priority)
         request = [pins[f"{way}_addr"], *([pins["wr_data"]] if writes else [])]
+        request += [pins["wr_mask"]] if writes and self.program.arrays[n].lanes > 1 else []
         sizes = {"SITES": len(sites), "REQUEST_BITS": sum(pin.width for pin in request)}
         sizes |= {"ANSWER_BITS": port.arriving.width, "LOG_OUTSTANDING": log2(sum(site.outstanding for site in sites))}
         wired = {

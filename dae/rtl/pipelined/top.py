@@ -1,6 +1,6 @@
 """Puts a pipelined design together: each cell in its stage, then the tiles, then `start` and `done`."""
 
-from dae.ir.cells import Carry, Cell, Final, Lookup, Loop, Next, Op
+from dae.ir.cells import Carry, Cell, Final, Lane, Lookup, Loop, Next, Op, Pack
 from dae.rtl.design import Design, Wait
 from dae.rtl.pipelined.datapath import Datapath
 from dae.rtl.pipelined.errors import Errors
@@ -30,6 +30,8 @@ class _Emitter:
         self._quoted: dict[int, str] = {}  # the source line that each stage quoted last
 
     def design(self) -> Design:
+        for k, loop in self.program.each(Loop):
+            self.flow.begin_loop(k, loop)
         for k, cell in enumerate(self.program.cells):
             self._quote(k, cell)
             self._cell(k, cell)
@@ -62,6 +64,10 @@ class _Emitter:
                 self.datapath.op(k, cell)
             case Lookup():
                 self.datapath.lookup(k, cell)
+            case Lane():
+                self.datapath.lane(k, cell)
+            case Pack():
+                self.datapath.pack(k, cell)
             case Counter():
                 self.datapath.counter(k, cell)
             case Carry() if self.schedule.constraints.is_ring_state(k):
@@ -72,8 +78,6 @@ class _Emitter:
                 self.datapath.next(k, cell)
             case Final():
                 self.datapath.final(k, cell)
-            case Loop():
-                self.flow.begin_loop(k, cell)
             case Stop():
                 self.flow.stop(k, cell)
             case Open():
