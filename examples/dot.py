@@ -7,7 +7,7 @@ from dae import i16, i64, kernel
 
 @kernel
 def dot(x: i16[:], y: i16[:]) -> i64:
-    return sum(left * right for left, right in zip(x, y))
+    return sum(x[i] * y[i] for i in range(len(x)))
 
 
 def make_data(rng: np.random.Generator) -> dict[str, object]:
