@@ -1,0 +1,53 @@
+"""How often each loop can start an iteration, and what sets that. These are estimates: cycles come from simulation."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+from math import ceil
+
+import networkx as nx
+
+from dae.ir.cells import Walk
+from dae.schedule.cells import Answer, MemoryRequest, Open, Read, Write
+from dae.schedule.pipeline import Interlock, PipelineSchedule
+
+
+@dataclass(frozen=True)
+class Pace:
+    """At most one of the causes is set: an interlock, a busy port, or a load that waits for its last answer."""
+
+    cycles: int = 1
+    interlock: Interlock | None = None
+    port: tuple[int, bool] | None = None  # the array, and whether it is its write port
+    load: int | None = None
+
+
+def paces(schedule: PipelineSchedule, loop: int) -> list[Pace]:
+    """Every limit below one iteration a cycle, slowest first. Inner loops are taken to have one iteration."""
+    program = schedule.program
+    own = [(k, cell) for k, cell in program.within(loop, MemoryRequest) if program.scopes[k] == loop]
+    sites = Counter((cell.array, isinstance(cell, Write)) for _, cell in own if not isinstance(cell, Open))
+    found = [Pace(count, port=port) for port, count in sites.items()]
+    for lock in schedule.interlocks:
+        if lock.loop == loop:
+            found.append(Pace(ceil((schedule.cycles_between(lock.gate, lock.release) + 1) / lock.limit), lock))
+    for k, cell in program.each(Answer):
+        if program.scopes[k] == loop and isinstance(program.source(cell.request), Read):
+            round_trip = schedule.cycles_between(schedule.where[cell.request.k], schedule.where[k]) + 2
+            found.append(Pace(ceil(round_trip / schedule.credits(k)), load=cell.request.k))
+    return sorted((pace for pace in found if pace.cycles > 1), key=lambda pace: -pace.cycles)
+
+
+def cycle_of(schedule: PipelineSchedule, lock: Interlock) -> list[int]:
+    """The cells on the way from what an interlock holds back to what it waits for."""
+    assert lock.cause
+    graph, gate, release = schedule.constraints.graph, lock.cause.gate, lock.cause.release
+    return sorted({gate, release} | nx.descendants(graph, gate) & nx.ancestors(graph, release))
+
+
+def walks_in_flight(schedule: PipelineSchedule, ring: int) -> tuple[int, int]:
+    """A ring's slots, and the cycles that one lap takes."""
+    assert isinstance(schedule.program.cells[ring], Walk)
+    out = schedule.where[schedule.program.ends[ring]] + 1
+    return schedule.stages[out].depth, schedule.cycles_between(schedule.where[ring] - 1, out)
