@@ -1,25 +1,22 @@
 """A compiler from plain Python kernels to decoupled access-execute Verilog."""
 
-import importlib
-from typing import Any
+from dae.errors import CompileError, DaeError
+from dae.frontend.types import i8, i16, i32, i64, u8, u16, u32, zeros
+from dae.host.einsum import einsum
+from dae.host.kernel import kernel
+from dae.ir.body import Arith, Body, Func, HeapAlloc, HeapRead, HeapWrite, Select, is_heap_cell
+from dae.ir.cells import Const, In, Val
+from dae.rtl.body_benches import emit_dae_stateful_testbench, emit_dae_testbench
+from dae.rtl.combinational import emit_dae_verilog
+from dae.rtl.sequenced import emit_dae_stateful_verilog
+from dae.schedule.decouple import DaeSchedule, coupled_critical_depth, decouple_access, eval_coupled, eval_dae
+from dae.schedule.for_target import schedule_for_target
+from dae.target import FabricTarget
 
-_HOMES = {
-    "dae.errors": "CompileError DaeError",
-    "dae.target": "FabricTarget",
-    "dae.ir.cells": "Const In Val",
-    "dae.ir.body": "Arith Body Func HeapAlloc HeapRead HeapWrite Select is_heap_cell",
-    "dae.frontend.types": "i8 u8 i16 u16 i32 u32 i64 zeros",
-    "dae.schedule.decouple": "DaeSchedule coupled_critical_depth decouple_access eval_coupled eval_dae",
-    "dae.schedule.for_target": "schedule_for_target",
-    "dae.rtl.combinational": "emit_dae_verilog",
-    "dae.rtl.sequenced": "emit_dae_stateful_verilog",
-    "dae.rtl.body_benches": "emit_dae_testbench emit_dae_stateful_testbench",
-    "dae.host.kernel": "kernel",
-}
-
-
-def __getattr__(name: str) -> Any:
-    for home, names in _HOMES.items():
-        if name in names.split():
-            return getattr(importlib.import_module(home), name)
-    raise AttributeError(name)
+__all__ = [
+    "Arith", "Body", "CompileError", "Const", "DaeError", "DaeSchedule", "FabricTarget", "Func", "HeapAlloc",
+    "HeapRead", "HeapWrite", "In", "Select", "Val", "coupled_critical_depth", "decouple_access", "einsum",
+    "emit_dae_stateful_testbench", "emit_dae_stateful_verilog", "emit_dae_testbench", "emit_dae_verilog",
+    "eval_coupled", "eval_dae", "i8", "i16", "i32", "i64", "is_heap_cell", "kernel", "schedule_for_target", "u8",
+    "u16", "u32", "zeros",
+]  # fmt: skip

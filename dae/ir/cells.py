@@ -6,13 +6,12 @@ A `guard` is a truth value, relative to the current iteration of the enclosing l
 from __future__ import annotations
 
 from collections.abc import Callable
-from copy import copy
 from dataclasses import dataclass, field
 from typing import ClassVar, Self
 
 from dae.errors import Span
 from dae.ir.integers import ANY, WORD_BITS, Interval, IntType
-from dae.ir.operators import OPERATORS, Operator
+from dae.ir.operators import OPERATORS, Operator, exact_range
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,10 +57,13 @@ class Cell:
 
     def remapped(self, new: Callable[[Operand], Operand]) -> Self:
         """The same cell on other operands."""
-        twin = copy(self)
-        for slot in self.OPERANDS:
+        twin = object.__new__(type(self))
+        for slot in self.__dataclass_fields__:
             held = getattr(self, slot)
-            object.__setattr__(twin, slot, tuple(map(new, held)) if isinstance(held, tuple) else new(held))
+            if slot in self.OPERANDS:
+                held = tuple(map(new, held)) if isinstance(held, tuple) else new(held)
+            if not slot.isupper():  # the rest are the class's own
+                object.__setattr__(twin, slot, held)
         return twin
 
     def range(self, of: Callable[[Operand], Interval]) -> Interval:
@@ -83,11 +85,15 @@ class Op(Cell):
     OPERANDS = ("args",)
 
     @property
+    def operands(self) -> tuple[Operand, ...]:
+        return self.args
+
+    @property
     def operator(self) -> Operator:
         return OPERATORS[self.op]
 
     def range(self, of: Callable[[Operand], Interval]) -> Interval:
-        return self.operator.range(*map(of, self.args)).wrapped()
+        return exact_range(self.op, *map(of, self.args)).wrapped()
 
     def demand(self, width: int, of: Callable[[Operand], Interval]) -> tuple[int, ...]:
         return self.operator.demand(width, *map(of, self.args))

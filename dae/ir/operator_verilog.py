@@ -73,8 +73,9 @@ def select(test: Form | None) -> Form:
     return form
 
 
-def extreme(symbol: str) -> Form:
-    return lambda width, a, b: select(compare(symbol))(width, a, b, a, b)
+def extreme(smaller: bool) -> Form:
+    """Written with `<` for both, since a comparison with zero is then only a sign bit."""
+    return lambda width, a, b: select(compare("<"))(width, a, b, *((a, b) if smaller else (b, a)))
 
 
 def abs_(width: int, a: Signal) -> Expression:

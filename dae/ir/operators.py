@@ -6,6 +6,7 @@ Every operator is total, and works on 64-bit two's-complement values. A truth va
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from dae.ir import operator_ranges as ranges
 from dae.ir import operator_verilog as forms
@@ -62,7 +63,7 @@ def _equality_ns(_width: int, a: Interval, b: Interval) -> float:
 
 
 def _extreme_ns(_width: int, *operands: Interval) -> float:
-    return _carry_ns(_widest(*operands)) + 1.4
+    return 1.2 if operands[-1].constant == 0 else _carry_ns(_widest(*operands)) + 1.4
 
 
 def _shift_ns(width: int, value: Interval, by: Interval) -> float:
@@ -153,8 +154,8 @@ _ROWS = [
     Operator("ult", 2, lambda a, b: int(a & WORD_MASK < b & WORD_MASK), ranges.ult, forms.ult, _order_ns),
     Operator("mux", 3, lambda truth, a, b: a if truth else b, ranges.mux, forms.mux, lambda *_: 1.0,
              lambda width, *_: (TRUTH.type.bits, width, width)),
-    Operator("min", 2, min, ranges.monotonic(min), forms.extreme("<"), _extreme_ns, commutes=True),
-    Operator("max", 2, max, ranges.monotonic(max), forms.extreme(">"), _extreme_ns, commutes=True),
+    Operator("min", 2, min, ranges.monotonic(min), forms.extreme(smaller=True), _extreme_ns, commutes=True),
+    Operator("max", 2, max, ranges.monotonic(max), forms.extreme(smaller=False), _extreme_ns, commutes=True),
     Operator("abs", 1, abs, ranges.abs_, forms.abs_, _extreme_ns),
     # The second operand is a constant: the number of low bits to keep.
     Operator("sext", 2, _sign_extend, ranges.sext, forms.sext, lambda *_: 0.0, lambda width, *_: (width, WORD_BITS)),
@@ -173,3 +174,9 @@ _ROWS = [
 # fmt: on
 
 OPERATORS = {row.name: row for row in _ROWS}
+
+
+@lru_cache(maxsize=1 << 14)
+def exact_range(name: str, *operands: Interval) -> Interval:
+    """Every pass asks for much the same ranges."""
+    return OPERATORS[name].range(*operands)

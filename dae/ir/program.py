@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from dae.errors import Span
 from dae.ir.cells import Carry, Cell, Const, End, In, Loop, Next, Operand, Val
-from dae.ir.integers import IntType
+from dae.ir.integers import Interval, IntType
 
 TOP = -1  # the scope outside every loop; any other scope is the position of its `Loop`
 C = TypeVar("C", bound=Cell)
@@ -82,6 +82,11 @@ class Program:
 
     def source(self, operand: Operand) -> Cell | None:
         return self.cells[operand.k] if isinstance(operand, Val) else None
+
+    @cached_property
+    def known_ranges(self) -> list[Interval]:
+        """Range analysis keeps its result here, since several passes may see the same program."""
+        return []
 
     @cached_property
     def scopes(self) -> tuple[int, ...]:

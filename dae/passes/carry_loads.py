@@ -8,13 +8,18 @@ from dae.ir.program import TOP, Program
 from dae.passes.dependences import Dependences
 from dae.passes.facts import Form
 from dae.passes.rewrite import Rewriter
+from dae.passes.share_accesses import reguard
 
 _FARTHEST = 8  # iterations; each costs a register and a load before the loop
 
 
 def carry_loads(program: Program, may_widen: bool) -> Program:
     """Without `may_widen`, the first iterations' elements are loaded early only if they are sure to be needed."""
-    return _LoadCarrier(program, may_widen).run()
+    if may_widen:
+        donors = _LoadCarrier(program, may_widen, guarded_donors=True).donors
+        program = reguard(program, {k: [] for k in donors if isinstance(program.cells[k], Load)}, {})
+    carrier = _LoadCarrier(program, may_widen)
+    return carrier.run() if carrier.reuses else program
 
 
 class _Reuse(NamedTuple):
@@ -23,9 +28,9 @@ class _Reuse(NamedTuple):
 
 
 class _LoadCarrier(Rewriter):
-    def __init__(self, program: Program, may_widen: bool) -> None:
+    def __init__(self, program: Program, may_widen: bool, guarded_donors: bool = False) -> None:
         super().__init__(program)
-        self.may_widen = may_widen
+        self.may_widen, self.guarded_donors = may_widen, guarded_donors
         self.dependences = Dependences(program)
         self.reuses = {k: reuse for k, _ in program.each(Load) if (reuse := self._nearest(k))}
         self.donors = {reuse.donor for reuse in self.reuses.values()}
@@ -42,7 +47,10 @@ class _LoadCarrier(Rewriter):
         if index is None or not (self.may_widen or program.at(k, Load).guard == TRUE == program.again(loop)):
             return None
         nearby = {j: cell for j, cell in program.within(loop, Access) if cell.array == program.at(k, Load).array}
-        donors = {j: self._affine(j) for j, cell in nearby.items() if cell.guard == TRUE and program.scopes[j] == loop}
+        sure = (
+            j for j, cell in nearby.items() if cell.guard == TRUE or (self.guarded_donors and isinstance(cell, Load))
+        )
+        donors = {j: self._affine(j) for j in sure if program.scopes[j] == loop}
         most_trips = self.dependences.range(program.at(loop, Loop).trips).high
         for distance in range(1, min(_FARTHEST, most_trips // 2) + 1):
             ahead = [form + form.scale(Val(loop)) * distance for form in index]

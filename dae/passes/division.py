@@ -12,7 +12,8 @@ _LOW_HALF = Const((1 << 32) - 1)
 
 
 def lower_division(program: Program) -> Program:
-    return _Divider(program, Ranges(program)).run()
+    divides = any(cell.operator.verilog is None for _, cell in program.each(Op))
+    return _Divider(program, Ranges(program)).run() if divides else program
 
 
 class _Divider(RangedRewriter):

@@ -4,12 +4,14 @@ from collections.abc import Iterable
 
 from dae.ir.cells import Carry, Const, Loop, Op, Operand, Val
 from dae.ir.integers import ANY, WORD_BITS
+from dae.ir.operators import exact_range
 from dae.ir.program import Program
 from dae.passes.linear import Linear, impossible
 from dae.passes.ranges import Ranges
 
 Form = Linear[Operand]
 
+_LINEAR = ("add", "sub", "mul", "shl", "xor")
 _MOST_ATOMS = 24  # a proof looks no further than this
 
 
@@ -19,7 +21,7 @@ class Facts(Ranges):
         self._forms: dict[int, Form] = {}
         self._atom_facts: dict[Operand, list[Form]] = {}
         for k, cell in program.each(Op):
-            exact = cell.operator.range(*map(self.range, cell.args)).within(ANY)
+            exact = cell.op in _LINEAR and exact_range(cell.op, *map(self.range, cell.args)).within(ANY)
             if exact and (form := combine(cell, [self.linear(arg) for arg in cell.args])):
                 self._forms[k] = form
 
@@ -68,7 +70,7 @@ class Facts(Ranges):
     def proves(self, goal: Form, given: list[Form]) -> bool:
         if not goal.terms:
             return goal.constant >= 0
-        system = self.closed([-goal - 1, *given])
+        system = _connected(goal, self.closed([-goal - 1, *given]))
         return impossible(system + self.product_signs(system, given))
 
     def product_signs(self, system: list[Form], given: list[Form]) -> list[Form]:
@@ -109,6 +111,15 @@ class Facts(Ranges):
             divisor = 1 << min(args[1].constant, WORD_BITS) if cell.op == "shr" else args[1].constant
             return [args[0] - value * divisor, value * divisor + (divisor - 1) - args[0]]
         return []
+
+
+def _connected(goal: Form, system: list[Form]) -> list[Form]:
+    """The facts that share an atom with the goal, directly or through one another."""
+    atoms, size = set(goal.terms), 0
+    while size != len(atoms):
+        size = len(atoms)
+        atoms.update(*(fact.terms for fact in system if not atoms.isdisjoint(fact.terms)))
+    return [fact for fact in system if not atoms.isdisjoint(fact.terms)]
 
 
 def combine(cell: Op, args: list[Form]) -> Form | None:

@@ -16,9 +16,12 @@ def is_slow(cell: Cell) -> bool:
 
 
 class Flow:
-    """The cells of one scope, at any depth, joined to the cells whose values they can change."""
+    """The cells of one scope, at any depth, joined to the cells whose values they can change.
 
-    def __init__(self, program: Program, scope: int = TOP) -> None:
+    Without `around`, the graph is one iteration: it does not go round the scope's own loop.
+    """
+
+    def __init__(self, program: Program, scope: int = TOP, around: bool = True) -> None:
         self.program = program
         inside = range(len(program.cells)) if scope == TOP else range(scope, program.ends[scope] + 1)
         self.graph: nx.DiGraph[int] = nx.DiGraph()
@@ -26,7 +29,7 @@ class Flow:
         for k in inside:
             cell = program.cells[k]
             sources = [operand.k for operand in cell.operands if isinstance(operand, Val)]
-            sources += [program.nexts[k]] if k in program.nexts else []
+            sources += [program.nexts[k]] if k in program.nexts and (around or program.scopes[k] != scope) else []
             sources += [program.ends[program.scopes[cell.next.k]]] if isinstance(cell, Final) else []
             self.graph.add_edges_from((source, k) for source in sources if source in inside)
 

@@ -11,7 +11,7 @@ from dae.passes.rewrite import Rewriter
 
 def split_exit_values(program: Program) -> Program:
     """What a carry takes on an exit matters only after the loop, so a second carry holds that."""
-    return _ExitSplitter(program).run()
+    return _ExitSplitter(program).run() if _has_exits(program) else program
 
 
 def close_inductions(program: Program) -> Program:
@@ -21,7 +21,11 @@ def close_inductions(program: Program) -> Program:
 
 def count_trips(program: Program) -> Program:
     """A test of a counter against a fixed bound moves from a loop's `again` to its `trips`."""
-    return _TripCounter(program).run()
+    return _TripCounter(program).run() if _has_exits(program) else program
+
+
+def _has_exits(program: Program) -> bool:
+    return any(end.again != TRUE for _, end in program.each(End))
 
 
 class _ExitSplitter(Rewriter):

@@ -54,6 +54,7 @@ PASSES: tuple[Pass, ...] = (
     _maybe_ahead(hoist_accesses),
     _maybe_ahead(carry_loads),
     _maybe_ahead(hoist_accesses),
+    _always(sink_stores),
     _always(detach_reductions),
     _always(simplify),
     _where(reads_ahead, read_ahead_of_guards),
@@ -67,6 +68,7 @@ PASSES: tuple[Pass, ...] = (
 
 def optimise(program: Program, target: FabricTarget) -> Program:
     for run in PASSES:
-        program = run(program, target)
-        verify(program)
+        program, before = run(program, target), program
+        if program is not before:
+            verify(program)
     return program

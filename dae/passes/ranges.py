@@ -25,12 +25,14 @@ class Drift(NamedTuple):
 class Ranges(Patterns):
     def __init__(self, program: Program) -> None:
         self.program = program
-        self._of = [ANY] * len(program.cells)
         self._carries: dict[int, Interval] = {}
-        self._widen()
-        for _ in range(max(map(len, program.nests.values())) + 1):
-            if not self._narrow():
-                break
+        self._of = program.known_ranges
+        if not self._of:
+            self._of += [ANY] * len(program.cells)
+            self._widen()
+            for _ in range(max(map(len, program.nests.values())) + 1):
+                if not self._narrow():
+                    break
 
     def source(self, operand: Operand) -> Cell | None:
         return self.program.source(operand)
@@ -120,8 +122,9 @@ class Ranges(Patterns):
             each, start = self.drift(k), self.range(self.program.at(k, Carry).init)
             reach = self._travelled(k, start.join(each.fresh or start), each).wrapped()
             self._carries[k] = known.meet(reach).meet(self._of[self.program.nexts[k]])
-        self._sweep()
-        return before != self._carries
+        if changed := before != self._carries:
+            self._sweep()
+        return changed
 
 
 def _join(a: Interval | None, b: Interval | None) -> Interval | None:

@@ -5,7 +5,7 @@ from dae.ir.program import Program
 from dae.passes.dependences import stored_arrays
 from dae.passes.flow import Flow
 from dae.passes.ranges import Ranges
-from dae.passes.share_accesses import Reguarder
+from dae.passes.share_accesses import reguard
 
 
 def read_ahead_of_guards(program: Program) -> Program:
@@ -13,8 +13,9 @@ def read_ahead_of_guards(program: Program) -> Program:
     ranges = Ranges(program)
     guards: dict[int, list[Operand]] = {}
     for loop, _ in program.each(Loop):
-        flow, loads = Flow(program, loop), program.within(loop, Load)
-        chases, written = flow.chases(loop), stored_arrays(program, loop)
+        loads = program.within(loop, Load)
+        iteration = Flow(program, loop, around=False)
+        chases, written = Flow(program, loop).chases(loop), stored_arrays(program, loop)
         for k, load in loads:
             if program.scopes[k] != loop:
                 continue
@@ -23,14 +24,5 @@ def read_ahead_of_guards(program: Program) -> Program:
             in_cycle = {j for cycle in chases if k in cycle and len(twins) == 1 for j, _ in loads if j in cycle}
             awaited = in_cycle | (twins if load.array in written else set())
             terms = ranges.conjuncts(load.guard)
-            guards[k] = [term for term in terms if not _this_iteration(flow, term, loop) & awaited]
-    return Reguarder(program, guards, {}).run()
-
-
-def _this_iteration(flow: Flow, term: Operand, loop: int) -> set[int]:
-    """The cells that a value depends on without going round the loop."""
-    back_edges = [(flow.program.nexts[carry], carry) for carry in flow.program.carries(loop)]
-    flow.graph.remove_edges_from(back_edges)
-    cone = flow.cone(term)
-    flow.graph.add_edges_from(back_edges)
-    return cone
+            guards[k] = [term for term in terms if not iteration.cone(term) & awaited]
+    return reguard(program, guards, {})

@@ -44,7 +44,9 @@ class Rewriter:
     def run(self) -> Program:
         self.visit(0, len(self.program.cells))
         results = tuple(replace(result, value=self.new(result.value)) for result in self.program.results)
-        return self.out.finish(self.program.signature, results)
+        rewritten = self.out.finish(self.program.signature, results)
+        # The old one has its analyses already.
+        return self.program if rewritten == self.program else rewritten
 
     def visit(self, k: int, stop: int) -> None:
         while k < stop:

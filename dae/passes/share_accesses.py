@@ -39,12 +39,17 @@ def share_loads(program: Program, may_widen: bool) -> Program:
                     break
             else:
                 available.append(k)
-    return Reguarder(program, guards, shared).run()
+    return reguard(program, guards, shared)
 
 
-class Reguarder(Rewriter):
-    """Gives loads new guards, as lists of conjuncts, and replaces each load in `shared` by another."""
+def reguard(program: Program, guards: dict[int, list[Operand]], shared: dict[int, int]) -> Program:
+    """Gives loads weaker guards, as lists of conjuncts, and replaces each load in `shared` by another."""
+    ranges = Ranges(program)
+    changed = {k: terms for k, terms in guards.items() if terms != ranges.conjuncts(program.at(k, Load).guard)}
+    return _Reguarder(program, changed, shared).run() if changed or shared else program
 
+
+class _Reguarder(Rewriter):
     def __init__(self, program: Program, guards: dict[int, list[Operand]], shared: dict[int, int]) -> None:
         super().__init__(program)
         self.guards, self.shared = guards, shared

@@ -69,8 +69,8 @@ class _Loop:
         for lane in sorted({schedule.stages[n].lane for n in self.stages}):
             here = [k for k in self.own if schedule.stages[schedule.where[k]].lane == lane]
             queues = [stage.depth for stage in schedule.stages if stage.lane == lane and stage.entry == Entry.QUEUE]
-            fed = f", behind a queue of {queues[0]}" if queues and lane > schedule.stages[self.stages[0]].lane else ""
-            if work := [action for k in here if (action := self._action(k))]:
+            fed = f", behind a queue of {queues[0]}" if queues else ""
+            if work := dict.fromkeys(action for k in here if (action := self._action(k))):
                 lines.append(f"lane {lane}{fed}: {'; '.join(work)}")
         return lines
 
@@ -154,7 +154,7 @@ class _Loop:
     def _advice(self, lock: Interlock, slow: bool) -> str:
         assert lock.cause
         if order := lock.cause.order:
-            return f"nothing is forwarded, since {order.reason}; separate arrays, or provably distinct indices, would overlap"
+            return f"use separate arrays, or indices that cannot meet; nothing is forwarded, since {order.reason}"
         if not slow:
             return f"the cycle is too long for {self.schedule.target.clock_mhz} MHz; shorten it, or lower `clock_mhz`"
         if self.program.cells[lock.cause.gate].name == "alive":

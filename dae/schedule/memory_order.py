@@ -102,23 +102,22 @@ def _forwardings(
     ]
     if not clear or max(loads) > min(stores):
         return "another store to the array lies between them"
-    late = Flow(program, program.nests[loop][clear[0]]).after(*loads)
+    # What comes round the loop from a load makes the next iteration wait, so it is used only for want of better.
+    now, eventually = (Flow(program, loop, around).after(*loads) for around in (False, True))
 
-    def early(*operands: Operand) -> bool:
-        return not any(isinstance(operand, Val) and operand.k in late for operand in operands)
+    def needs(cells: set[int], *operands: Operand) -> bool:
+        return any(isinstance(operand, Val) and operand.k in cells for operand in operands)
 
     stand_ins: dict[int, int] = {}
     for k in stores:
         store = program.at(k, Store)
-        if not early(*store.index, store.safe):
+        if needs(now, *store.index, store.safe):
             return "the store's address depends on what was loaded from the same array"
-        if not early(store.guard):
-            twins = [j for j in loads if _covers(dependences, program.at(j, Load), store)]
-            if not twins or not early(program.at(twins[0], Load).guard):
-                return "whether the store happens depends on another element of the same array"
+        twins = [j for j in loads if _covers(dependences, program.at(j, Load), store)]
+        if needs(eventually, store.guard) and twins and not needs(now, program.at(twins[0], Load).guard):
             stand_ins[k] = twins[0]
-    if not all(early(*program.at(k, Load).index) for k in loads):
-        return "the load's address depends on what was loaded from the same array"
+        elif needs(now, store.guard):
+            return "whether the store happens depends on another element of the same array"
     places = [program.at(stand_ins.get(k, k), Access) for k in stores]
     needed = _cone_after(program, loads[0], [v for at in places for v in (*at.index, at.guard, at.safe)])
     written = stored_arrays(program, loop)

@@ -14,7 +14,7 @@ from dae.schedule.graph import Constraints, Feedback, Gap
 
 REGISTER_NS = 1.2  # clock to output, and setup
 _RAM_NS = 4.0  # more than a register, from a block RAM's clock to its output
-_LARGEST_LOGIC_ROM = 64
+_LARGEST_LOGIC_ROM = {False: 64, True: 256}  # in a cycle, a block RAM would cost an iteration its place
 _SETUP_NS: dict[type, float] = {Carry: 1.0, Commit: 1.0, Stop: 1.0, Step: 2.5}
 
 
@@ -73,11 +73,13 @@ class Placement:
             spans = [(self.start[each.gate], self.start[each.release]) for each in feedbacks]
             return sum(b.lane - a.lane for a, b in spans), sum(b.stage - a.stage for a, b in spans)
 
+        begins = dict.fromkeys(cells, latest.lane)
+        self.cycle_lanes |= begins
         here = Time(latest.lane, latest.stage)
         span = attempt(here)
         if latest.ns and span[0] == 0 and span[1] and attempt(here.next_stage()) >= span:
             attempt(here)
-        self.cycle_lanes |= dict.fromkeys(cells, latest.lane)
+        self.cycle_lanes |= begins
 
     def _earliest(self, first: int, second: int) -> Time:
         gap, start, ready = self.graph[first][second]["gap"], self.start[first], self.ready[first]
@@ -104,7 +106,7 @@ class Placement:
         self.ready[k] = time._replace(ns=time.ns + delay)
         if isinstance(cell, Answer | Counter | Recall):
             self.ready[k] = time.next_stage()
-        elif isinstance(cell, Lookup) and len(cell.table) > _LARGEST_LOGIC_ROM:
+        elif isinstance(cell, Lookup) and len(cell.table) > _LARGEST_LOGIC_ROM[k in self.cycle_lanes]:
             self.ready[k] = time.next_stage()._replace(ns=_RAM_NS)
         elif isinstance(cell, Op) and cell.op == "mul":
             self.ready[k] = time.next_stage()
@@ -120,7 +122,7 @@ class Placement:
         if isinstance(cell, Lane):
             return LUT_NS * ranges.range(cell.position).type.bits * isinstance(cell.position, Val)
         if isinstance(cell, Lookup):
-            return 3 * LUT_NS
+            return LUT_NS * max(1, min(cell.index_bits, 8) - 4)
         if isinstance(cell, Counter):
             return 1.0 + OPERATORS["add"].delay(self.widths.type(k).bits, ranges.range(Val(k)))
         if isinstance(cell, MemoryRequest):

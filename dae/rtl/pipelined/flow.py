@@ -91,7 +91,7 @@ class Flow:
             self._ready[n] = self.module.wire(f"s{n}_ready")
             what = f"room in the queue to lane {stage.lane}"
             if stage.entry != Entry.QUEUE:
-                what = f"its turn in {tokens.describe(stage.nest[-1])}"
+                what = f"the previous run of {tokens.describe(stage.nest[-1])} to make way, as is normal"
             tokens.wait(n - 1, "room", every(self._passes[n], denied(self._ready[n])), what)
         if stage.entry == Entry.REPEAT:
             k = stage.nest[-1]
