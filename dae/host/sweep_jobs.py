@@ -1,0 +1,49 @@
+"""What a sweep's workers do. A job carries the IR and the data, so a worker needs none of the user's files."""
+
+from dataclasses import asdict, dataclass
+
+from dae.errors import DaeError
+from dae.host.build import Build, build_kernel
+from dae.host.comparison import PythonRun, checked_run
+from dae.host.kernel import Kernel
+from dae.host.playback import Simulator
+from dae.host.simulation import timing_for
+from dae.host.sweep_cache import Record, digest, toolchain
+from dae.ir.program import Program
+from dae.report.synthesis import Circuit, count_xilinx
+from dae.target import FabricTarget
+
+
+class _Lowered(Kernel):
+    """A kernel whose function stayed behind in another process. It can be built, but not called."""
+
+    def __init__(self, program: Program) -> None:
+        self._lowered, self.name = program, program.signature.name
+
+    @property
+    def program(self) -> Program:
+        return self._lowered
+
+
+@dataclass(frozen=True)
+class Job:
+    python: PythonRun
+    target: FabricTarget
+    sim: Simulator
+    tools: str  # the sender's `toolchain()`
+
+    def build(self) -> Build:
+        if toolchain() != self.tools:
+            raise DaeError("the worker's dae or Yosys is not the same as the one that started the sweep")
+        return build_kernel(_Lowered(self.python.program), self.target)
+
+
+def simulate_point(job: Job) -> Record:
+    built = job.build()
+    played = checked_run(built, job.python, timing_for(job.target), job.sim)
+    mapping = getattr(built, "mapping", None)
+    return {"cycles": played.cycles, "mapping": str(mapping or ""), "design": digest(job.tools, built.design.files)}
+
+
+def synthesise_point(job: Job) -> Record:
+    return asdict(count_xilinx(Circuit.bare(job.build().design)))
