@@ -39,6 +39,7 @@ _RANGES = {
     "memory_latency": (0, 4096),
     "port_bits": (8, 1024),
     "multipliers": (0, 1 << 16),
+    "dividers": (0, 1 << 16),
     "scratchpad_bytes": (0, 1 << 30),
     "clock_mhz": (1, 2000),
     "queue_depth": (2, 1 << 16),
@@ -74,6 +75,7 @@ class FabricTarget:
     memory_latency: int = 64
     port_bits: int = 32
     multipliers: int = 16
+    dividers: int = 4
     scratchpad_bytes: int = 16384
     clock_mhz: int = 125
     read_ahead: bool = True

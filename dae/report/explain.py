@@ -4,10 +4,11 @@ from dae.errors import Span
 from dae.ir.cells import Carry, Loop, Walk
 from dae.passes.dependences import Dependences
 from dae.passes.walks import obstacle, waits_on_itself
-from dae.schedule.cells import Answer, Divide, MemoryRequest, Peek, Read, Request, Reserve, Stop, Write
-from dae.schedule.limits import products, scratchpad_bytes
+from dae.schedule.cells import Answer, Compute, MemoryRequest, Peek, Read, Request, Reserve, Stop, Write
+from dae.schedule.limits import scratchpad_bytes
 from dae.schedule.pace import Pace, cycle_of, paces, walks_in_flight
 from dae.schedule.pipeline import Interlock, PipelineSchedule
+from dae.schedule.sharing import units
 from dae.schedule.stages import Entry
 
 _MOST_EXCERPTS = 6
@@ -22,7 +23,7 @@ def explain(schedule: PipelineSchedule) -> str:
     program, target = schedule.program, schedule.target
     lines = [
         f"{program.signature.name}: {_count(schedule.lanes, 'lane')}, {_count(len(schedule.stages), 'stage')}, "
-        f"{_count(len(products(program)), 'multiplier')}, {scratchpad_bytes(program)} bytes of scratchpad",
+        f"{_count(units(program, 'multiplier'), 'multiplier')}, {scratchpad_bytes(program)} bytes of scratchpad",
         f"Cycles here are estimates, for a memory latency of {target.memory_latency}. `dae run` measures them.",
     ]
     for k, _ in program.each(Loop):
@@ -120,10 +121,10 @@ class _Loop:
 
     def _cause(self, pace: Pace) -> str:
         if pace.port:
-            array, writes = pace.port
-            return (
-                f"{pace.cycles} {'stores' if writes else 'loads'} share the port of `{self.program.arrays[array].name}`"
-            )
+            kind, number = pace.port
+            if kind in ("multiplier", "divider"):
+                return f"{pace.cycles} operations share a {kind}, since the target has no more"
+            return f"{pace.cycles} {kind}s share the port of `{self.program.arrays[number].name}`"
         if pace.load is not None:
             limit = "the target is coupled" if not self.schedule.target.agu else "its queue is capped"
             return f"{_quoted(self.program.cells[pace.load].span)} waits for its answers, since {limit}"
@@ -139,7 +140,7 @@ class _Loop:
         assert lock.cause
         cells = [self.program.cells[k] for k in cycle_of(self.schedule, lock)]
         slow = [cell for cell in cells if isinstance(cell, Request)]
-        labels = {Read: "waits for memory", Write: "must complete first", Divide: "waits for the divider"}
+        labels = {Read: "waits for memory", Write: "must complete first", Compute: "takes several cycles"}
         marked = {cell.span: labels.get(type(cell), "") for cell in slow if cell.span}
         if not marked:
             lines = {cell.span.line: cell.span for cell in cells if cell.span and cell.span != self.span}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 from dae.ir import operator_ranges as ranges
 from dae.ir.cells import Cell, Operand, Val
@@ -10,11 +11,22 @@ from dae.ir.integers import WORD_BITS, Interval
 RangeOf = Callable[[Operand], Interval]
 
 
+class Resource(NamedTuple):
+    """What takes one request a cycle: a port of the array with this number, or an arithmetic unit."""
+
+    kind: Literal["read", "write", "multiplier", "divider"]
+    number: int
+
+
 @dataclass(frozen=True, slots=True)
 class Request(Cell):
     """Acts only if `want`. Its value means nothing: an `Answer` refers to it."""
 
     want: Operand
+
+    @property
+    def resource(self) -> Resource:
+        raise NotImplementedError
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +35,10 @@ class MemoryRequest(Request):
     address: Operand
     address_bits: int
     site: int  # the position of the access that it came from, by which its order is known
+
+    @property
+    def resource(self) -> Resource:
+        return Resource("write" if isinstance(self, Write) else "read", self.array)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,11 +63,22 @@ class Write(MemoryRequest):
 
 
 @dataclass(frozen=True, slots=True)
-class Divide(Request):
-    dividend: Operand
-    divisor: Operand
+class Compute(Request):
+    """An unsigned division, or a product on a multiplier that is shared."""
 
-    OPERANDS = ("want", "dividend", "divisor")
+    a: Operand
+    b: Operand
+    unit: Resource
+    operand_bits: int = WORD_BITS
+
+    OPERANDS = ("want", "a", "b")
+
+    @property
+    def resource(self) -> Resource:
+        return self.unit
+
+    def demand(self, width: int, of: RangeOf) -> tuple[int, ...]:
+        return (1, self.operand_bits, self.operand_bits)
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +97,7 @@ class Answer(Delivery):
 
     request: Val
     asked: Operand
-    remainder: bool = False  # of a `Divide`, instead of its quotient
+    remainder: bool = False  # of a division, instead of its quotient
 
     OPERANDS = ("request", "asked")
 

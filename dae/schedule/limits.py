@@ -1,7 +1,7 @@
 """Refuses a kernel that needs more than its target has."""
 
 from dae.errors import CompileError
-from dae.ir.cells import Const, Load, Lookup, Loop, Op, Store
+from dae.ir.cells import Load, Lookup, Loop, Op, Store
 from dae.ir.program import Program
 from dae.schedule.lower import elements
 from dae.target import FabricTarget
@@ -9,11 +9,6 @@ from dae.target import FabricTarget
 
 def scratchpad_bytes(program: Program) -> int:
     return sum((elements(array) or 0) * array.element.bits // 8 for array in program.arrays if array.local)
-
-
-def products(program: Program) -> list[Op]:
-    """The products of two run-time values."""
-    return [cell for _, cell in program.each(Op) if cell.op == "mul" and not isinstance(cell.args[1], Const)]
 
 
 def check_shape(program: Program, target: FabricTarget) -> None:
@@ -28,11 +23,3 @@ def check_shape(program: Program, target: FabricTarget) -> None:
         largest = max((array for array in program.arrays if array.local), key=lambda array: elements(array) or 0)
         message = f"local arrays take {needed} bytes, and the target's `scratchpad_bytes` is {target.scratchpad_bytes}"
         raise CompileError(message, largest.span, "pass the array as an argument, or raise `scratchpad_bytes`")
-
-
-def check_multipliers(program: Program, target: FabricTarget) -> None:
-    needed = products(program)
-    if len(needed) > target.multipliers:
-        name = program.signature.name
-        message = f"`{name}` needs {len(needed)} multipliers, and the target's `multipliers` is {target.multipliers}"
-        raise CompileError(message, needed[target.multipliers].span, "raise `multipliers`: products do not share one")

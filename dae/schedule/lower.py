@@ -14,12 +14,13 @@ from dae.schedule.cells import (
     Acknowledgement,
     Answer,
     Commit,
-    Divide,
+    Compute,
     Open,
     Peek,
     Read,
     Recall,
     Reserve,
+    Resource,
     Step,
     Stop,
     Write,
@@ -134,7 +135,8 @@ class _Lowerer(RangedRewriter):
         out, args = self.out, tuple(map(self.new, cell.args))
         want, depth = out.truth(args[1]), max(map(out.depth_of, args))
         if args not in self.divisions:
-            self.divisions[args] = out.add(Divide(want, *args), depth=depth)
+            unit = Resource("divider", len(self.divisions))
+            self.divisions[args] = out.add(Compute(want, args[0], args[1], unit), depth=depth)
         answer = Answer(self.ranges.range(Val(k)), self.divisions[args], want, remainder=cell.op == "urem")
         return out.add(answer, depth=depth)
 

@@ -9,25 +9,25 @@ from math import ceil
 import networkx as nx
 
 from dae.ir.cells import Walk
-from dae.schedule.cells import Answer, MemoryRequest, Open, Read, Write
+from dae.schedule.cells import Answer, Open, Read, Request, Resource
 from dae.schedule.pipeline import Interlock, PipelineSchedule
 
 
 @dataclass(frozen=True)
 class Pace:
-    """At most one of the causes is set: an interlock, a busy port, or a load that waits for its last answer."""
+    """At most one of the causes is set: an interlock, a busy port or unit, or a load that waits for its last answer."""
 
     cycles: int = 1
     interlock: Interlock | None = None
-    port: tuple[int, bool] | None = None  # the array, and whether it is its write port
+    port: Resource | None = None
     load: int | None = None
 
 
 def paces(schedule: PipelineSchedule, loop: int) -> list[Pace]:
     """Every limit below one iteration a cycle, slowest first. Inner loops are taken to have one iteration."""
     program = schedule.program
-    own = [(k, cell) for k, cell in program.within(loop, MemoryRequest) if program.scopes[k] == loop]
-    sites = Counter((cell.array, isinstance(cell, Write)) for _, cell in own if not isinstance(cell, Open))
+    own = [(k, cell) for k, cell in program.within(loop, Request) if program.scopes[k] == loop]
+    sites = Counter(cell.resource for _, cell in own if not isinstance(cell, Open))
     found = [Pace(count, port=port) for port, count in sites.items()]
     for lock in schedule.interlocks:
         if lock.loop == loop:

@@ -14,9 +14,10 @@ from dae.passes.widths import Widths
 from dae.schedule.cells import Answer, Read, Reserve, Write
 from dae.schedule.counters import reduce_strength
 from dae.schedule.graph import Constraints, Feedback
-from dae.schedule.limits import check_multipliers, check_shape
+from dae.schedule.limits import check_shape
 from dae.schedule.lower import lower
 from dae.schedule.memory_order import settle
+from dae.schedule.sharing import share_units
 from dae.schedule.sinking import place
 from dae.schedule.stages import Entry, Stage, covering, lay_out
 from dae.schedule.streams import find_streams
@@ -141,7 +142,6 @@ def schedule_program(program: Program, target: FabricTarget) -> PipelineSchedule
     dependences = Dependences(optimised)
     order = settle(dependences, forward=target.agu)
     lowered = reduce_strength(lower(dependences, order, find_streams(dependences) if reads_ahead(target) else {}))
-    placement = place(lowered, order.orders, 1000 / target.clock_mhz)
+    placement = place(share_units(lowered, target), order.orders, 1000 / target.clock_mhz)
     verify(placement.program)
-    check_multipliers(placement.program, target)
     return PipelineSchedule(target, optimised, placement.constraints, placement.widths, *lay_out(placement, target))

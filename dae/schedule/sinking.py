@@ -13,15 +13,21 @@ from dae.schedule.counters import IndexRewriter
 from dae.schedule.graph import Constraints
 from dae.schedule.memory_order import Order
 from dae.schedule.placement import Placement
+from dae.schedule.problem import pose
 
 
 def place(program: Program, orders: tuple[Order, ...], period_ns: float) -> Placement:
     """The placement's program is the given one with its counters cloned."""
+    early = _as_soon_as_possible(program, orders, period_ns)
+    cloned = _Cloner(early.constraints, early.widths.ranges, _sunk_lanes(early)).run()
+    if cloned is not program:
+        early = _as_soon_as_possible(cloned, orders, period_ns)
+    return Placement(early.constraints, early.widths, early.problem, _sunk_lanes(early))
+
+
+def _as_soon_as_possible(program: Program, orders: tuple[Order, ...], period_ns: float) -> Placement:
     constraints, widths = Constraints(program, orders), Widths(Ranges(program))
-    lanes = _sunk_lanes(Placement(constraints, widths, period_ns, {}))
-    program = _Cloner(constraints, widths.ranges, lanes).run()
-    constraints, widths = Constraints(program, orders), Widths(Ranges(program))
-    return Placement(constraints, widths, period_ns, _sunk_lanes(Placement(constraints, widths, period_ns, {})))
+    return Placement(constraints, widths, pose(constraints, widths, period_ns), {})
 
 
 def _is_everywhere(program: Program, operand: Operand) -> bool:

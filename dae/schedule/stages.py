@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from dae.ir.cells import Loop, Val, Walk
-from dae.schedule.cells import Answer, Divide, MemoryRequest, Peek, Recall
-from dae.schedule.placement import Placement, Time
+from dae.schedule.cells import Answer, Compute, MemoryRequest, Peek, Recall
+from dae.schedule.placement import Placement
+from dae.schedule.sharing import unit_size
+from dae.schedule.timeline import Time
 from dae.target import FabricTarget
 
 QUEUE_CYCLES = 3  # from a push to the head of an empty queue
@@ -56,8 +58,8 @@ def latency(placement: Placement, request: int, target: FabricTarget) -> int:
     cell = placement.program.cells[request]
     if isinstance(cell, MemoryRequest):
         return _PORT_CYCLES + (1 if placement.program.arrays[cell.array].local else target.memory_latency)
-    if isinstance(cell, Divide):
-        return placement.widths.ranges.range(cell.dividend).type.bits
+    if isinstance(cell, Compute):
+        return _PORT_CYCLES + (unit_size(placement.widths, cell.unit).a if cell.unit.kind == "divider" else 1)
     return _LOOKUP_CYCLES
 
 

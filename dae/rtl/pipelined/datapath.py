@@ -24,6 +24,11 @@ class Datapath:
         signal = self.module.define(section, f"{base}_s{stage}", text, own.bits, own.signed)
         return self.tokens.born(("value", k), stage, signal, base)
 
+    def deliver(self, k: int, kind: str, needed: str, text: str) -> None:
+        """A tile's output, or 0 for a token that did not wait for it. That keeps X out of the pipeline."""
+        zero = literal(0, self.schedule.widths.type(k).bits)
+        self.define(k, kind, text if needed == "1'b1" else f"{needed} ? {text} : {zero}")
+
     def op(self, k: int, cell: Op) -> None:
         assert cell.operator.verilog
         args = [self.tokens.value(arg, self.where[k]) for arg in cell.args]

@@ -3,8 +3,7 @@
 from dae.ir.cells import FOREVER, Loop, Val
 from dae.ir.signal import Signal
 from dae.rtl.pipelined.errors import Errors
-from dae.rtl.pipelined.memory import log2
-from dae.rtl.pipelined.module import Section, denied, every, joined, some
+from dae.rtl.pipelined.module import Section, denied, every, joined, log2, some
 from dae.rtl.pipelined.tokens import Tokens
 from dae.schedule.cells import Stop
 from dae.schedule.stages import Entry

@@ -3,8 +3,7 @@
 from dae.ir.cells import Carry
 from dae.ir.signal import literal
 from dae.rtl.pipelined.datapath import Datapath
-from dae.rtl.pipelined.memory import log2
-from dae.rtl.pipelined.module import Section, denied, every
+from dae.rtl.pipelined.module import Section, denied, every, log2
 from dae.schedule.cells import Commit, Recall, Reserve
 from dae.schedule.pipeline import Interlock
 from dae.schedule.stages import Entry, covering
@@ -36,7 +35,7 @@ class Hazards:
         tokens, stage, scope = self.tokens, self.where[k], self.program.scopes[k]
         bits, ring_bits = self.schedule.widths.type(k).bits, self._ring_bits(k)
         value, distance = tokens.value(cell.loaded, stage).fit(bits), literal(0, ring_bits)
-        needs = tokens.flags("last", (loop for loop in tokens.inner_loops(scope, stage) if loop < k), stage)
+        needs = tokens.after_loops(k)
         for n, reserve in enumerate(cell.reserves, 1):
             stem = f"hazard{reserve.k}"
             ready = self.module.wire(f"{stem}_can_recall")
@@ -48,7 +47,7 @@ class Hazards:
                 **{"value": passed[0].name, "value_distance": passed[1].name},
             }
             value, distance = f"{passed[0]}", f"{passed[1]}" if n < len(cell.reserves) else ""
-        self.datapath.define(k, "latest", value if needs == "1'b1" else f"{needs} ? {value} : {bits}'d0")
+        self.datapath.deliver(k, "latest", needs, value)
 
     def commit(self, k: int, cell: Commit) -> None:
         tokens, schedule, stage, scope = self.tokens, self.schedule, self.where[k], self.program.scopes[k]

@@ -23,6 +23,11 @@ class Section:
         return ["", comment(self.title), *body] if body else []
 
 
+def log2(depth: int) -> int:
+    """The bits that count up to a depth, and never none."""
+    return max(1, (depth - 1).bit_length())
+
+
 def every(*terms: object) -> str:
     kept = [text for term in terms if (text := str(term)) != "1'b1"]
     return "1'b0" if "1'b0" in kept else " && ".join(kept) or "1'b1"

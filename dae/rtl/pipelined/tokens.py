@@ -123,6 +123,11 @@ class Tokens:
         inner = self.inner_loops(self.program.scopes[k], stage)
         return every(*(self.field(("first" if k < loop else "last", loop), stage) for loop in inner))
 
+    def after_loops(self, k: int) -> str:
+        """The loops that come before a cell, and that it is placed inside, are on their last iteration."""
+        stage = self.schedule.where[k]
+        return self.flags("last", (loop for loop in self.inner_loops(self.program.scopes[k], stage) if loop < k), stage)
+
     def wait(self, stage: int, name: str, condition: str, description: str) -> None:
         """Holds the stage up while it has a token and the condition is true."""
         wires = self.stages[stage]

@@ -7,8 +7,8 @@ from dae.rtl.pipelined.errors import Errors
 from dae.rtl.pipelined.flow import Flow
 from dae.rtl.pipelined.hazards import Hazards
 from dae.rtl.pipelined.interface import interface_of
-from dae.rtl.pipelined.memory import Memory
 from dae.rtl.pipelined.module import Section, denied, every
+from dae.rtl.pipelined.requests import Requests
 from dae.rtl.pipelined.tokens import Tokens
 from dae.rtl.text import comment, tile_files
 from dae.schedule.cells import Answer, Commit, Counter, Open, Peek, Recall, Request, Reserve, Step, Stop
@@ -25,7 +25,7 @@ class _Emitter:
         self.tokens = Tokens(schedule, interface_of(self.program))
         self.module = self.tokens.module
         self.datapath, self.errors = Datapath(self.tokens), Errors(self.tokens)
-        self.memory, self.hazards = Memory(self.datapath), Hazards(self.datapath)
+        self.requests, self.hazards = Requests(self.datapath), Hazards(self.datapath)
         self.flow = Flow(self.tokens, self.errors)
         self._quoted: dict[int, str] = {}  # the source line that each stage quoted last
 
@@ -37,7 +37,7 @@ class _Emitter:
             self._cell(k, cell)
         control = self._control()
         self.hazards.finish()
-        self.memory.finish()
+        self.requests.finish()
         self.flow.finish()
         self.module.sections.append(control)
         top, signature = self.module.name, self.program.signature
@@ -81,15 +81,15 @@ class _Emitter:
             case Stop():
                 self.flow.stop(k, cell)
             case Open():
-                self.memory.open(k, cell)
+                self.requests.open(k, cell)
             case Peek():
-                self.memory.peek(k, cell)
+                self.requests.peek(k, cell)
             case Step():
-                self.memory.step(k, cell)
+                self.requests.step(k, cell)
             case Request():
-                self.memory.request(k, cell)
+                self.requests.request(k, cell)
             case Answer():
-                self.memory.answer(k, cell)
+                self.requests.answer(k, cell)
             case Reserve():
                 self.hazards.reserve(k, cell)
             case Recall():
@@ -103,7 +103,7 @@ class _Emitter:
         first, last, interface = tokens.stages[0], tokens.stages[-1], tokens.interface
         running, draining = module.register(section, "running"), module.register(section, "draining")
         launch = module.define(section, "launch", every(module.ports["start"], denied(running)))
-        settled = module.define(section, "settled", every(*self.memory.settled))
+        settled = module.define(section, "settled", every(*self.requests.settled))
         unsettled = module.define(section, "awaits_memory", every(draining, denied(settled)))
         tokens.waits.append(Wait(unsettled.name, "the end of the run: the last acknowledgements"))
         section.clocked += [
