@@ -56,6 +56,8 @@ class _Reducer(IndexRewriter):
             found = found or self._shifts(k, *cell.args)
         elif isinstance(cell, Op) and cell.op == "lt":
             found = self._above_small(k, *cell.args)
+        elif isinstance(cell, Op) and cell.op == "ult" and cell.args[0] == FALSE:
+            found = self.out.truth(self.read(cell.args[1], k))
         return found or super().rewrite(k, cell)
 
     def _multiple(self, loop: int, step: Operand, like: Cell) -> Val:

@@ -45,7 +45,7 @@ def share_units(program: Program, target: FabricTarget) -> Program:
 
 
 def _grouped(program: Program, operations: list[int], limit: int) -> list[list[int]]:
-    """Spreads each loop's operations evenly, deepest loops first. One in a recurrence keeps a unit if that is quicker."""
+    """Spreads each loop's operations evenly, deepest first. One in a recurrence keeps a unit if that is quicker."""
     flow = Flow(program)
     cyclic = [k for k in operations if k in flow.after(*flow.graph.successors(k))]
     rest, spare = [k for k in operations if k not in cyclic], limit - len(cyclic)

@@ -13,17 +13,24 @@ module tile_fifo #(
     input  wire             out_ready,
     output reg  [WIDTH-1:0] out_data
 );
-  // An entry is never read in the cycle of its write.
-  (* no_rw_check *) reg [WIDTH-1:0] entries[0:(1<<LOG_DEPTH)-1];
   reg [LOG_DEPTH-1:0] write_at, read_at;
 
   wire stored = write_at != read_at;
   wire head_free = !out_valid || out_ready;
 
-  always @(posedge clk) begin
-    if (push) entries[write_at] <= in_data;
-    if (head_free) out_data <= entries[read_at];
-  end
+  // An entry is never used from the cycle of its write. A deep queue asks for block RAM however narrow it is: on an
+  // ECP5, 128 entries of 4 bits would otherwise take 90 LUTs.
+  generate
+    if (LOG_DEPTH >= 7) begin : deep
+      (* no_rw_check, syn_ramstyle = "block_ram" *) reg [WIDTH-1:0] entries[0:(1<<LOG_DEPTH)-1];
+      always @(posedge clk) if (push) entries[write_at] <= in_data;
+      always @(posedge clk) if (head_free) out_data <= entries[read_at];
+    end else begin : shallow
+      (* no_rw_check *) reg [WIDTH-1:0] entries[0:(1<<LOG_DEPTH)-1];
+      always @(posedge clk) if (push) entries[write_at] <= in_data;
+      always @(posedge clk) if (head_free) out_data <= entries[read_at];
+    end
+  endgenerate
 
   always @(posedge clk) begin
     if (push) write_at <= write_at + 1'b1;

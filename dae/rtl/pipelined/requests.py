@@ -4,7 +4,7 @@ from dae.ir.signal import Signal
 from dae.rtl.pipelined.datapath import Datapath
 from dae.rtl.pipelined.module import Section, denied, every, joined, log2
 from dae.rtl.pipelined.ports import Ports, Site
-from dae.schedule.cells import Answer, Compute, Open, Peek, Read, Request, Step, Write
+from dae.schedule.cells import Acknowledgement, Answer, Compute, Open, Peek, Read, Request, Step, Write
 from dae.schedule.sharing import unit_size
 from dae.schedule.stages import covering
 
@@ -48,17 +48,18 @@ class Requests:
         bits, scope, credits = self.schedule.widths.type(k).bits, self.program.scopes[k], self.schedule.credits(k)
         asked = tokens.value(cell.asked, stage).fit(1)
         needs = every(asked, tokens.after_loops(k))
-        valid, value = self.module.wire(f"{stem}_answered"), self.module.wire(f"{stem}_answer", bits)
+        valid = self.module.wire(f"{stem}_answered")
         tokens.wait(stage, stem, every(needs, denied(valid)), f"the answer to {tokens.describe(cell.request.k)}")
+        take = every(tokens.stages[stage].fire, asked, tokens.finishes(scope, stage))
+        wired = self._connections[k] | {"valid": valid.name, "take": take}
+        sizes = {"LOG_DEPTH": log2(credits), "CREDITS": credits}
+        if isinstance(cell, Acknowledgement):
+            self.module.tile(self.section, "acks", f"{stem}_acks", sizes, wired)
+            return
+        value = self.module.wire(f"{stem}_answer", bits)
         self.datapath.deliver(k, f"{stem}_value", needs, f"{value}")
-        wired = self._connections[k] | {
-            "arriving": self._arriving(cell, bits),
-            "valid": valid.name,
-            "value": value.name,
-        }
-        wired["take"] = every(tokens.stages[stage].fire, asked, tokens.finishes(scope, stage))
-        sizes = {"WIDTH": bits, "LOG_DEPTH": log2(credits), "CREDITS": credits}
-        self.module.tile(self.section, "answers", f"{stem}_answers", sizes, wired)
+        wired |= {"arriving": self._arriving(cell, bits), "value": value.name}
+        self.module.tile(self.section, "answers", f"{stem}_answers", {"WIDTH": bits} | sizes, wired)
 
     def open(self, k: int, cell: Open) -> None:
         tokens, stage, stem = self.tokens, self.where[k], self._stem(k)
