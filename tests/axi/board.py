@@ -97,10 +97,13 @@ class Board:
         self.host = AxiLiteMaster(AxiLiteBus.from_prefix(dut, "s_axi_control"), dut.ap_clk, dut.ap_rst_n, False)
         self.pause_at_random(self.host)
         self.slaves = [memory(self, master) for master in masters]
-        self.monitors = [MasterMonitor(dut, master, self.spans) for master in masters]
-        await ClockCycles(dut.ap_clk, 2)
-        dut.ap_rst_n.value = 1
-        cocotb.start_soon(self._each_cycle())
+        await self._come_out_of_reset()
+
+    async def _come_out_of_reset(self):
+        await ClockCycles(self.dut.ap_clk, 2)
+        self.dut.ap_rst_n.value = 1
+        self.monitors = [MasterMonitor(self.dut, master, self.spans) for master in self.manifest["axi"]["masters"]]
+        self._watching = cocotb.start_soon(self._each_cycle())
 
     def pause_at_random(self, model):
         for side, names in ((model.write_if, ("aw", "w", "b")), (model.read_if, ("ar", "r"))):
@@ -147,6 +150,12 @@ class Board:
     @resume
     async def sleep(self, cycles):
         await Timer(cycles * PERIOD)
+
+    @resume
+    async def reset(self):
+        self._watching.cancel()
+        self.dut.ap_rst_n.value = 0
+        await self._come_out_of_reset()
 
     def place(self, arguments, aligned=False):
         """Puts each array across the end of a page, and across a carry into the high address word if there is one."""

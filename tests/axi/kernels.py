@@ -24,6 +24,13 @@ def copy(source: i32[:], out: i32[:]) -> None:
 
 
 @kernel
+def blend(source: i32[:], out: i32[:]) -> None:
+    """Each load has a queue of its own, so together they ask one port for a great deal."""
+    for i in range(len(source)):
+        out[i] = source[i] + source[i >> 1] + source[i >> 2] + source[i >> 3]
+
+
+@kernel
 def shuffle(take: u16[:], put: u16[:], cells: u8[:], trace: u8[:]) -> None:
     """Reads what it has just written, often within one beat."""
     for i in range(len(take)):

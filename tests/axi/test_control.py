@@ -83,6 +83,21 @@ def test_abort_finishes_the_bursts_that_have_begun(tmp_path):
     on_board(tmp_path, kernels.copy, aborted_streams, memory=partial(UnrulyRam, latency=40))
 
 
+def resets(board):
+    arguments = {"source": np.arange(900, dtype=np.int32), "out": np.zeros(900, np.int32)}
+    board.driver.start(**board.place(arguments))
+    board.sleep(200)
+    board.reset()
+    assert [board.read(offset) for offset in (CTRL, GIE, board.offsets["out_dim0"])] == [IDLE, 0, 0]
+    assert board.bursts("read", "source") == board.bursts("write", "out") == []
+    board.driver.enable_interrupt()
+    board.check({name: array[:99] for name, array in arguments.items()})
+
+
+def test_a_reset_of_two_cycles_in_the_middle_of_a_run_leaves_nothing_behind(tmp_path):
+    on_board(tmp_path, kernels.copy, resets)
+
+
 def restarts(board):
     board.driver.start(**board.place(chain(12)))
     board.write(board.offsets["links_dim0"], 13)

@@ -62,6 +62,16 @@ def test_scattered_reads_are_single_beats_and_fill_the_window(tmp_path, limit, l
     assert least <= most_open <= limit
 
 
+def flood(board):
+    board.check(noise(board, 150))
+    return board.monitors[0].most_open
+
+
+def test_a_design_that_asks_for_more_than_a_port_holds_is_held_back(tmp_path):
+    slow = partial(SteadyRam, latency=600)
+    assert 200 < on_board(tmp_path, kernels.blend, flood, memory=slow, axi_outstanding=1024) < 256
+
+
 def hazards(board):
     rng = np.random.default_rng(0)
     for cells in (3, 20):
