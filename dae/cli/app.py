@@ -1,12 +1,15 @@
 """The `dae` command."""
 
+import gc
 import sys
 import warnings
 
 import typer
 
 from dae.cli.build import build, explain
+from dae.cli.map import map_kernel
 from dae.cli.run import run
+from dae.cli.sweep import sweep
 from dae.cli.synth import synth
 from dae.errors import CompileError, DaeError
 
@@ -16,11 +19,13 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (build, run, explain, synth):
+for command in (build, run, explain, synth, sweep):
     app.command()(command)
+app.command("map")(map_kernel)
 
 
 def main() -> None:
+    gc.freeze()  # the modules live as long as the command, so collections need not walk them
     run_command(app)
 
 

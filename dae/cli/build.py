@@ -5,11 +5,12 @@ from typing import Annotated
 
 import typer
 
-from dae.cli.options import KernelArgument, TargetOption
-from dae.host.build import Bus, build_kernel
+from dae.cli.options import KernelArgument, MappingOption, TargetOption
+from dae.host.build import Bus, build_kernel, schedule_kernel
 from dae.host.loading import load_kernel
+from dae.host.mapping_files import load_mapping
 from dae.report import explain as explanation
-from dae.schedule.pipeline import schedule_program
+from dae.report.mapping import describe_choice
 from dae.target import load_target
 
 
@@ -18,14 +19,16 @@ def build(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write to.")],
     target: TargetOption = None,
     bus: Annotated[Bus, typer.Option(help="A port for each array, or AXI4 with registers and drivers.")] = "native",
+    mapping: MappingOption = None,
 ) -> None:
     """Write a kernel's pipelined Verilog, and a manifest."""
-    built = build_kernel(load_kernel(kernel), load_target(target))
-    loops = explanation.summary(built.schedule)
+    built = build_kernel(load_kernel(kernel), load_target(target), load_mapping(mapping))
+    loops = [*describe_choice(built.mapping, built.search), *explanation.summary(built.schedule)]
     top = built.write(output, bus)
     print(*loops, f"wrote {top} to {output}", sep="\n")
 
 
-def explain(kernel: KernelArgument, target: TargetOption = None) -> None:
+def explain(kernel: KernelArgument, target: TargetOption = None, mapping: MappingOption = None) -> None:
     """Show each loop's lanes, its queues, the cycles between its iterations, and why."""
-    print(explanation.explain(schedule_program(load_kernel(kernel).program, load_target(target))).rstrip("\n"))
+    schedule, mapped = schedule_kernel(load_kernel(kernel), load_target(target), load_mapping(mapping))
+    print(*describe_choice(mapped.mapping, mapped.search), explanation.explain(schedule).rstrip("\n"), sep="\n")

@@ -1,12 +1,13 @@
 """`dae run`."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from dae.cli.options import KernelArgument, TargetOption
+from dae.cli.options import KernelArgument, MappingOption, TargetOption
 from dae.cli.progress import shown_progress
 from dae.errors import DaeError
 from dae.examples import EXAMPLE_NAMES, load_example
@@ -15,11 +16,13 @@ from dae.host.comparison import PythonRun, run_python
 from dae.host.data_files import read_arguments
 from dae.host.loading import load_kernel
 from dae.host.made_up import make_up_arguments
+from dae.host.mapping_files import load_mapping
 from dae.host.playback import Simulator
 from dae.host.simulation import as_returned, describe_fault, timing_for
 from dae.host.trial import Forms, Trial
 from dae.report.counters import describe_counters
 from dae.report.explain import summary
+from dae.report.mapping import describe_choice
 from dae.rtl.bench_vectors import Timing
 from dae.target import FabricTarget, load_target
 
@@ -41,10 +44,12 @@ def run(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="DIR", help="Keep the design, its bench and its vectors.")
     ] = None,
+    mapping: MappingOption = None,
 ) -> None:
     """Build a kernel, simulate it against slow memory, and check it against Python."""
-    fabric = load_target(target)
-    report_trial(*start_trial(kernel, fabric, timing_for(fabric, latency, stall, seed), data, sim), form, vcd, output)
+    fabric, forced = load_target(target), load_mapping(mapping)
+    trial, origin = start_trial(kernel, fabric, timing_for(fabric, latency, stall, seed), data, sim)
+    report_trial(replace(trial, mapping=forced), origin, form, vcd, output)
 
 
 def start_trial(
@@ -71,7 +76,7 @@ def report_trial(
     name, main = trial.kernel.name, next(iter(played.values()))
     if output:
         trial.write(output, built, main)
-    print(*summary(built.schedule), f"{name} on {origin}", sep="\n")
+    print(*describe_choice(built.mapping, built.search), *summary(built.schedule), f"{name} on {origin}", sep="\n")
     print(f"  arguments: {_describe_arguments(trial.python.arguments)}\n  memory: {_describe_timing(trial.timing)}\n")
     if counters := describe_counters(main.counters, main.cycles):
         print(*counters, "", sep="\n")

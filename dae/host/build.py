@@ -4,11 +4,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from dae.errors import CompileError
 from dae.host.kernel import Kernel
+from dae.host.mapping_files import describe_mapping
 from dae.host.output import Contents, write_folder
+from dae.mapper.apply import Mapped, map_program
+from dae.mapper.mapping import Mapping
+from dae.mapper.search import Search
 from dae.report.manifest import describe_design
 from dae.rtl.design import Design
 from dae.rtl.pipelined import emit_pipelined
+from dae.schedule.limits import check_shape
 from dae.schedule.pipeline import PipelineSchedule, schedule_program
 from dae.target import FabricTarget
 
@@ -19,11 +25,14 @@ Bus = Literal["native", "axi4"]
 class Build:
     schedule: PipelineSchedule
     design: Design
+    mapping: Mapping
+    search: Search | None  # if the mapper picked the mapping
 
     def write(self, folder: Path, bus: Bus = "native", extras: Contents | None = None) -> str:
         """Writes the design, its manifest and `extras`, and returns the top module's name."""
         design, target = self.design, self.schedule.target
         top, sources, described = design.interface.top, design.files, describe_design(design.interface, target)
+        described["mapping"] = describe_mapping(self.mapping)
         if bus == "axi4":
             from dae.rtl.axi import wrap  # its templates are slow to import, and most builds have no use for them
 
@@ -35,6 +44,20 @@ class Build:
         return top
 
 
-def build_kernel(kernel: Kernel, target: FabricTarget) -> Build:
-    schedule = schedule_program(kernel.program, target)
-    return Build(schedule, emit_pipelined(schedule))
+def build_kernel(kernel: Kernel, target: FabricTarget, mapping: Mapping | None = None) -> Build:
+    schedule, mapped = schedule_kernel(kernel, target, mapping)
+    return Build(schedule, emit_pipelined(schedule), mapped.mapping, mapped.search)
+
+
+def schedule_kernel(
+    kernel: Kernel, target: FabricTarget, mapping: Mapping | None = None
+) -> tuple[PipelineSchedule, Mapped]:
+    """With no `mapping` the mapper picks one, and never makes a target refuse what it would have taken."""
+    check_shape(kernel.program, target)
+    mapped = map_program(kernel.program, target, mapping)
+    try:
+        return schedule_program(mapped.program, target), mapped
+    except CompileError:
+        if mapped.search is None:
+            raise
+        return schedule_program(kernel.program, target), Mapped(kernel.program)

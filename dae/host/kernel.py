@@ -78,9 +78,9 @@ class Kernel(KernelFunction):
         return unroll(self.program)
 
     def schedule_for_target(self, target: TargetLike = None) -> PipelineSchedule:
-        from dae.schedule.pipeline import schedule_program
+        from dae.host.build import schedule_kernel
 
-        return schedule_program(self.program, load_target(target))
+        return schedule_kernel(self, load_target(target))[0]
 
     def _in_order(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Any]:
         names = self.parameters

@@ -11,6 +11,7 @@ from dae.host.comparison import TIME_LIMIT, PythonRun, checked_run, ir_arguments
 from dae.host.kernel import Kernel
 from dae.host.playback import Played, Progress, Simulator, play
 from dae.host.simulation import Form, target_for
+from dae.mapper.mapping import Mapping
 from dae.rtl.bench_vectors import Expected, Run, Timing, bench_files
 from dae.target import FabricTarget
 
@@ -29,11 +30,12 @@ class Trial:
     timing: Timing
     sim: Simulator
     display: ProgressDisplay
+    mapping: Mapping | None = None  # of the main form
 
     def measure(self, forms: Forms | None, vcd: Path | None) -> tuple[Build, dict[Form, Played]]:
         """The first form is the main one: the build and the waves are its own."""
         main: Form = "coupled" if forms == "coupled" or not self.target.agu else "decoupled"
-        built = build_kernel(self.kernel, target_for(main, self.target))
+        built = build_kernel(self.kernel, target_for(main, self.target), self.mapping)
         played = {main: self._checked(main, built, vcd)}
         if main == "decoupled" and (forms == "both" or (forms is None and self._baseline_is_short(played[main]))):
             baseline = build_kernel(self.kernel, target_for("coupled", self.target))

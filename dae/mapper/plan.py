@@ -1,0 +1,207 @@
+"""A mapping applied to one program: what it needs of a target, and the requests that it makes."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from math import prod
+from typing import NamedTuple
+
+from dae.ir.cells import Const, In, Loop, Op, Operand, Val
+from dae.ir.program import TOP
+from dae.mapper.mapping import MappedLoop, Mapping, MappingRefusedError, Staging
+from dae.mapper.nest import Nest
+from dae.mapper.staging import Fill, buffer, plan_fills, size_in_bytes
+from dae.mapper.tiling import Tiling
+from dae.mapper.words import Layout, Level, Terms, Word, lay_out, widest
+from dae.target import FabricTarget
+
+MOST_COPIES = 128  # of any one cell
+MOST_CELLS = 2000
+MOST_PACE = 128
+
+
+class Requests(NamedTuple):
+    """Sites on one port, and how many requests they make in each tile of the last loop of `path`."""
+
+    array: int
+    write: bool
+    fill: Fill | None
+    path: tuple[int, ...]
+    sites: int
+    each_tile: int
+
+
+@dataclass(frozen=True)
+class Plan:
+    tiling: Tiling
+    staged: dict[int, int]  # for a load, the loop that it is staged across
+    target: FabricTarget
+
+    @property
+    def nest(self) -> Nest:
+        return self.tiling.nest
+
+    @cached_property
+    def mapping(self) -> Mapping:
+        nest, tiling, loops = self.nest, self.tiling, []
+        for k, rank in nest.ranks.items():
+            loops.append(
+                MappedLoop(rank, tiling.tiles(k) if isinstance(nest.loops[k].trips, Const) else None, "memory")
+            )
+            loops += [MappedLoop(rank, tiling[k].pace, "word")] * (tiling[k].pace > 1)
+            loops += [MappedLoop(rank, tiling[k].unroll, "register")] * (tiling[k].unroll > 1)
+        staged = (Staging(nest.load_names[k], nest.ranks[across]) for k, across in sorted(self.staged.items()))
+        return Mapping(tuple(loops), tuple(staged))
+
+    @cached_property
+    def fills(self) -> list[Fill]:
+        return plan_fills(self.tiling, self.staged)
+
+    @cached_property
+    def live(self) -> set[int]:
+        """The cells that are still needed outside the fills."""
+        program, moved = self.nest.program, {check for fill in self.fills for check in fill.checks}
+        live = {result.value.k for result in program.results if isinstance(result.value, Val)}
+        live |= {k for k, cell in enumerate(program.cells) if cell.EFFECT and k not in moved}
+        live |= {*program.nexts.values(), *program.ends}
+        for k in reversed(range(len(program.cells))):
+            if k in live and k not in self.staged:
+                live.update(operand.k for operand in self.nest.needs(k) if isinstance(operand, Val))
+        return live
+
+    @cached_property
+    def built(self) -> list[tuple[int, Fill | None]]:
+        """Each cell that is built, and the fill that it is built in. A staged load is built only in its fill."""
+        own: list[tuple[int, Fill | None]] = [(k, None) for k in sorted(self.live.difference(self.staged))]
+        return own + [(k, fill) for fill in self.fills for k in fill.cells]
+
+    @cached_property
+    def cells(self) -> int:
+        """A measure of the design's size."""
+        return sum(self.tiling.copies(self.nest.varies[k]) for k, _ in self.built)
+
+    @cached_property
+    def products(self) -> Counter[tuple[int, ...]]:
+        """For each nest, and for what lies outside them all."""
+        found: Counter[tuple[int, ...]] = Counter()
+        for k, _ in self.built:
+            for loops in _products(self.nest, k):
+                found[self.nest.program.nest(k)[:1]] += self.tiling.copies(loops)
+        return found
+
+    @property
+    def multipliers(self) -> int:
+        """Nests run in turn, so the back end shares multipliers between them where it has to."""
+        return max([min(self.products.total(), self.target.multipliers), *self.products.values()])
+
+    @cached_property
+    def scratchpad_bytes(self) -> int:
+        buffers = [buffer(self.tiling, fill, k) for fill in self.fills for k in fill.loads]
+        return sum(size_in_bytes(array) for array in (*self.nest.program.arrays, *buffers) if array.local)
+
+    def screen(self) -> None:
+        """Refuses what does not fit, before anything is priced or lowered."""
+        tiling, nests = self.tiling, self.nest.program.nests.values()
+        for loop, split in tiling.splits.items():
+            if split.size > 1 and loop in self.nest.rigid:
+                reason = f"`{self.nest.ranks[loop]}` cannot be split, since {self.nest.rigid[loop]}"
+                raise MappingRefusedError("order", reason)
+            if split.pace > MOST_PACE:
+                raise MappingRefusedError("port_bits", f"no port has {split.pace} elements to a word")
+        needs = {
+            "multipliers": self.multipliers,
+            "scratchpad_bytes": self.scratchpad_bytes,
+            "loop_depth": max(map(tiling.depth, nests)),
+        }
+        for limit, needed in needs.items():
+            if needed > (most := getattr(self.target, limit)):
+                raise MappingRefusedError(limit, f"it needs {needed}, and the target's `{limit}` is {most}")
+        if max(map(tiling.copies, nests)) > MOST_COPIES or self.cells > MOST_CELLS:
+            raise MappingRefusedError("size", f"it passes {MOST_COPIES} copies of a body, or {MOST_CELLS} operations")
+
+    @property
+    def lanes(self) -> list[int]:
+        return [lanes for lanes, _ in self._ports]
+
+    @cached_property
+    def requests(self) -> list[Requests]:
+        return [each for _, requests in self._ports for each in requests]
+
+    def total(self, requests: Requests) -> int:
+        *outer, last = requests.path or [TOP]
+        rounds = prod(self.tiling.tiles(loop) * self.tiling[loop].pace for loop in outer)
+        return requests.each_tile * (1 if last == TOP else rounds * self.tiling.tiles(last))
+
+    @cached_property
+    def _ports(self) -> list[tuple[int, list[Requests]]]:
+        """Each array gets the narrowest word with which it makes the fewest requests."""
+        nest, ports = self.nest, []
+        for number, array in enumerate(nest.program.arrays):
+            sites = [(k, fill) for k, fill in self.built if k in nest.accesses and nest.accesses[k].array == number]
+            useful = max((prod(self.tiling[loop].size for loop in nest.varies[k]) for k, _ in sites), default=1)
+            options = []
+            for lanes in (1 << n for n in range(min(widest(array, self.target), 2 * useful - 1).bit_length())):
+                layouts = [(lay_out(self.tiling, k, lanes), fill) for k, fill in sites]
+                if lanes == 1 or self._may_share_words([layout for layout, _ in layouts]):
+                    options.append((lanes, self._requests(number, layouts)))
+            ports.append(min(options, key=lambda option: self._busiest(option[1])))
+        return ports
+
+    def _busiest(self, requests: list[Requests]) -> int:
+        return sum(map(self.total, requests))
+
+    def _may_share_words(self, layouts: list[Layout]) -> bool:
+        """Two accesses to different lanes of a word would wait for each other as if they touched one element."""
+        nest = self.nest
+        for root in nest.children[TOP]:
+            inside = [layout for layout in layouts if nest.program.inside(Val(layout.access), root)]
+            if inside and nest.accesses[inside[0].access].array in nest.stored[root]:
+                alone = len(inside) == 1 and len(inside[0].words) == 1
+                if not alone and not all(layout.owns_its_words for layout in inside):
+                    return False
+        return True
+
+    def _requests(self, array: int, layouts: list[tuple[Layout, Fill | None]]) -> list[Requests]:
+        """Loads of one word are shared, and a word that the last tile read is carried."""
+        groups: dict[tuple[int, Fill | None, Level, tuple[Terms, ...]], tuple[Layout, set[Word]]] = {}
+        for layout, fill in layouts:
+            store = -1 if layout.access in self.nest.loads else layout.access
+            groups.setdefault((store, fill, layout.level, layout.terms), (layout, set()))[1].update(layout.words)
+        found = []
+        for (store, fill, (loop, beat), _), (layout, words) in groups.items():
+            path = self.nest.program.nests[loop]
+            path = tuple(each for each in path if not fill or each < fill.across or each in fill.loops)
+            carried = 0
+            if (step := layout.step) and self.tiling.tiles(loop) > 1:
+                ahead = (Word(copy, tuple(a + b for a, b in zip(at, step, strict=True))) for copy, at in words)
+                carried = len(words.intersection(ahead))
+            sites, beats = len(words) - carried, self.tiling[loop].pace if beat else 1
+            found.append(Requests(array, store >= 0, fill, path, sites, sites * beats))
+            if carried:
+                outer = self.tiling[path[-2]].pace if len(path) > 1 else 1
+                found.append(Requests(array, False, fill, path[:-1], carried, carried * outer))
+        return found
+
+
+def _products(nest: Nest, k: int) -> list[tuple[int, ...]]:
+    """For each multiplier that a cell takes, the loops whose copies each need their own."""
+    cell = nest.program.cells[k]
+    if isinstance(cell, Op) and cell.op == "mul" and not isinstance(cell.args[1], Const):
+        counted = any(_is_counter(nest, a) and not nest.varying(b) for a, b in (cell.args, cell.args[::-1]))
+        return [] if counted else [nest.varies[k]]
+    if k not in nest.accesses:
+        return []
+    access = nest.accesses[k]
+    shape = nest.program.arrays[access.array].shape
+    strided = (
+        at for axis, at in enumerate(access.index) if any(isinstance(extent, In) for extent in shape[axis + 1 :])
+    )
+    return [nest.varying(at) for at in strided if not isinstance(at, Const) and not _is_counter(nest, at)]
+
+
+def _is_counter(nest: Nest, value: Operand) -> bool:
+    """The back end turns a product of such a value into sums."""
+    terms = nest.linear(value).terms
+    return bool(terms) and all(isinstance(nest.source(atom), Loop) for atom in terms)
