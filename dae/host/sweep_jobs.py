@@ -41,8 +41,7 @@ class Job:
 def simulate_point(job: Job) -> Record:
     built = job.build()
     played = checked_run(built, job.python, timing_for(job.target), job.sim)
-    mapping = getattr(built, "mapping", None)
-    return {"cycles": played.cycles, "mapping": str(mapping or ""), "design": digest(job.tools, built.design.files)}
+    return {"cycles": played.cycles, "mapping": str(built.mapping), "design": digest(job.tools, built.design.files)}
 
 
 def synthesise_point(job: Job) -> Record:

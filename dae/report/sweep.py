@@ -66,7 +66,7 @@ class SweepReport:
         rows = [(["point", *self.varied, "cycles", *RESOURCES.values(), "front"], "mapping")]
         for k, point in enumerate(self.points):
             figures = ["-" if cost is None else f"{cost:,}" for cost in point.costs]
-            note = f"failed: {point.failure}" if point.failure else point.mapping or "as written"
+            note = f"failed: {point.failure}" if point.failure else point.mapping
             rows.append(([str(k + 1), *self.settings(point), *figures, "*" * self.on_front[k]], note))
         widths = [max(map(len, column)) for column in zip(*(cells for cells, _ in rows), strict=True)]
         for cells, note in rows:

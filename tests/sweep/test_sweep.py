@@ -164,7 +164,7 @@ def test_the_front_keeps_ties_and_trades_and_drops_the_rest():
 def test_the_table_the_csv_and_the_plot_agree():
     points = [
         Point(FabricTarget(multipliers=0), failure='needs 1,\n"none"'),
-        Point(FabricTarget(multipliers=1), 4000, "", XilinxCounts(100, 50, 0, 1)),
+        Point(FabricTarget(multipliers=1), 4000, "as written", XilinxCounts(100, 50, 0, 1)),
         Point(FabricTarget(multipliers=2), 4000, "k:2", XilinxCounts(200, 50, 0, 2)),
         Point(FabricTarget(multipliers=4), 1000, "k:4", XilinxCounts(300, 50, 0, 4)),
     ]
