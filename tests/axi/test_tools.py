@@ -63,7 +63,7 @@ def test_synth_prints_both_devices_figures():
     outcome = CliRunner().invoke(app, ["synth", "dot", "--target", "small"], catch_exceptions=False)
     rows = dict(re.findall(r"^(logic|flip-flops|DSPs|clock) +(.*)$", outcome.stdout.replace(",", ""), re.MULTILINE))
     figures = {name: [int(number) for number in re.findall(r"\b\d+\b", row)] for name, row in rows.items()}
-    assert figures["DSPs"] == [1, 1]  # one product of 16 by 16 bits
+    assert figures["DSPs"] == [2, 2]  # each 32-bit word holds two elements, and each product is 16 by 16 bits
     assert all(50 < count < 5000 for count in figures["logic"] + figures["flip-flops"])
     assert 50 < figures["clock"][0] < 500
 
