@@ -17,6 +17,7 @@ def describe_mapping(mapping: Mapping) -> dict[str, Any]:
         "format": FORMAT,
         "loops": [{"rank": x.rank, "factor": x.factor, "level": x.level, "spatial": x.spatial} for x in mapping.loops],
         "staged": [{"load": each.load, "across": each.across} for each in mapping.staged],
+        "lines": list(mapping.lines),
     }
 
 
@@ -59,9 +60,11 @@ def _mapping(document: object) -> Mapping:
     match document:
         case {"format": version} if version != FORMAT:
             raise ValueError(f"it has format {version!r}, and this dae knows only format {FORMAT}")
-        case {"format": _, "loops": list(loops), "staged": list(staged), **rest} if not rest:
-            return Mapping(tuple(map(_loop, loops)), tuple(map(_staging, staged)))
-    raise ValueError('a mapping has just "format", and the lists "loops" and "staged"; `dae map -o FILE` writes one')
+        case {"format": _, "loops": list(loops), "staged": list(staged), "lines": list(lines), **rest} if not rest:
+            if not all(isinstance(name, str) for name in lines):
+                raise ValueError('"lines" must hold names of arrays')
+            return Mapping(tuple(map(_loop, loops)), tuple(map(_staging, staged)), tuple(lines))
+    raise ValueError('a mapping has just "format", "loops", "staged" and "lines"; `dae map -o FILE` writes one')
 
 
 def _loop(entry: object) -> MappedLoop:

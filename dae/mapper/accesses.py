@@ -15,6 +15,7 @@ class Accesses:
     def __init__(self, copies: Copies) -> None:
         self.copies, self.nest, self.out = copies, copies.nest, copies.out
         self._loaded: dict[Load, Val] = {}
+        self.held: dict[int, dict[Word, list[Operand]]] = {}  # for a load in a sliding window, each word's lanes
 
     def forget(self, arrays: set[int]) -> None:
         """Called at each store, and at each end of a loop that has one."""
@@ -26,12 +27,16 @@ class Accesses:
         floor = 0 if pinned == TOP else copies.counters[pinned].depth
 
         def element(point: Point, beat: int) -> Operand:
-            index, lane = self._locate(layout, point, *layout.place(point, beat))
+            word, position = layout.place(point, beat)
+            if k in self.held:
+                return self.held[k][word][position]
+            index, lane = self._locate(layout, point, word, position)
             guard = copies.at(load.guard, point) if k in self.nest.indirect else TRUE
             return self.element(load.array, index, lane, guard, floor)
 
         beat = FALSE if layout.paced is None else copies.counters[layout.paced].beat
         copies.define(k, lambda point: copies.choose(beat, [element(point, n) for n in range(layout.beats)]))
+        self.held.pop(k, None)
 
     def element(self, array: int, index: tuple[Operand, ...], lane: Operand, guard: Operand, floor: int) -> Operand:
         out = self.out
@@ -77,14 +82,14 @@ class Accesses:
     def _locate(self, layout: Layout, point: Point, word: Word, lane: int) -> tuple[tuple[Operand, ...], Operand]:
         out = self.out
         *outer, last = (
-            self.copies.sum([(self._value(atom, point), scale) for atom, scale in terms], offset)
+            self.copies.sum([(self.value(atom, point), scale) for atom, scale in terms], offset)
             for terms, offset in zip(layout.terms, word.offsets, strict=True)
         )
         if layout.aligned:
             return (*outer, last), Const(lane)
         return (*outer, out.op("floordiv", last, Const(layout.lanes))), out.op("mod", last, Const(layout.lanes))
 
-    def _value(self, atom: Atom, point: Point) -> Operand:
+    def value(self, atom: Atom, point: Point) -> Operand:
         if isinstance(atom.value, Val) and atom.value.k in self.nest.loops:
             counters = self.copies.counters[atom.value.k]
             return counters.beat if atom.beat else counters.tile

@@ -62,8 +62,12 @@ def plan_mapping(program: Program, target: FabricTarget, mapping: Mapping, sizes
                 "staging", f"`{each.across}` does not repeat loads of `{each.load}` that can be made ahead of it"
             )
         staged[load] = across
-    plan = Plan(Tiling(nest, splits), staged, target)
+    arrays = {array.name: n for n, array in enumerate(nest.program.arrays)}
+    plan = Plan(Tiling(nest, splits, target), staged, frozenset(_find(arrays, a, "array") for a in mapping.lines))
     plan.screen()
+    for array in plan.lines.difference(window.array for window in plan.windows if window.lined):
+        reason = f"no row of `{nest.program.arrays[array].name}` is read again by the next row of a stencil"
+        raise MappingRefusedError("staging", reason)
     for loop in mapping.loops:
         if loop.factor is not None and loop.level == "memory" and loop not in plan.mapping.loops:
             advice = "a memory factor is what the others leave; null stands for that"

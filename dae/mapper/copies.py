@@ -39,19 +39,24 @@ class Copies:
         for point in self.tiling.points(self.spread[k]):
             self._values[k, tuple(point.values())] = self.out.name(make(point), name)
 
-    def open(self, k: int) -> None:
+    def open(self, k: int, enter: Callable[[Val], None] = lambda _: None) -> None:
         """Where the copies of an outer loop disagree on this one's trips, it runs for the longest."""
         out, loop, split = self.out, self.nest.loops[k], self.tiling[k]
         points = self.tiling.points(self.nest.bounded_by(k))
-        trips = self.tree("max", [self.at(loop.trips, point) for point in points])
+        real = [self.runs(self.nest.bounded_by(k), point) for point in points]
+        trips = self.tree(
+            "max", [out.op("mux", r, self.at(loop.trips, p), FALSE) for r, p in zip(real, points, strict=True)]
+        )
         guard = out.any_of(*(self.at(loop.guard, point) for point in points))
-        tile = beat = FALSE
+        tile, beat, skew = FALSE, FALSE, self.tiling.skew(k)
         if not self.tiling.is_one_tile(k):
-            tile = out.add(Loop(self._tiles(trips, split.size), guard, span=loop.span, name=loop.name))
+            tiles = self._tiles(out.op("add", trips, Const(skew)), split.size)
+            tile = out.add(Loop(tiles, guard, span=loop.span, name=loop.name))
+            enter(tile)
         if split.pace > 1:
             beat = out.add(Loop(Const(split.pace), TRUE, span=loop.span, name=f"{loop.name}_beat"))
         self.counters[k] = Counters(tile, beat, out.depth)
-        first = self.sum([(tile, split.size), (beat, split.unroll)], 0)
+        first = self.sum([(tile, split.size), (beat, split.unroll)], -skew)
         self.define(k, lambda point: out.op("add", first, Const(point.get(k, 0))))
 
     def _tiles(self, trips: Operand, size: int) -> Operand:
@@ -69,10 +74,12 @@ class Copies:
         loop, split = self.nest.loops[k], self.tiling[k]
         shared = not self.tiling.unrolled(self.nest.bounded_by(k)) and not self.tiling.is_one_tile(k)
         divides = isinstance(loop.trips, Const) and loop.trips.c % split.size == 0
-        if shared and (divides or (split.pace == 1 and point.get(k, 0) == 0)):
+        skew = self.tiling.skew(k)
+        if shared and not skew and (divides or (split.pace == 1 and point.get(k, 0) == 0)):
             return TRUE
         within = self.out.op("lt", self.at(Val(k), point), self.at(loop.trips, point))
-        return self.out.all_of(TRUE if shared else self.at(loop.guard, point), within)
+        begun = self.out.op("ge", self.at(Val(k), point), FALSE)
+        return self.out.all_of(TRUE if shared else self.at(loop.guard, point), begun, within)
 
     def has_trips(self, k: int, point: Point) -> Operand:
         loop = self.nest.loops[k]

@@ -41,7 +41,11 @@ def price(plan: Plan) -> Cost:
 
 def price_root(plan: Plan, root: int) -> Cost:
     model = _Model(plan)
-    busy = _busiest(model.loop(root))
+    work = model.loop(root)
+    for each in plan.requests:
+        if not each.path and root in plan.nest.program.nest(each.access) and not each.fill:
+            work[each.array, each.write] += each.each_tile
+    busy = _busiest(work)
     return Cost(busy + model.once, model.crossing(root, None))
 
 

@@ -7,15 +7,15 @@ from dae.ir.cells import FALSE, TRUE, Carry, Check, Const, End, Final, Load, Loo
 from dae.ir.program import Program
 from dae.ir.verifier import verify
 from dae.mapper.accesses import Accesses
-from dae.mapper.carry_words import carry_words
 from dae.mapper.copies import Copies
 from dae.mapper.plan import Plan
+from dae.mapper.sliding import Slider
 from dae.mapper.staging import Fill, buffer, is_double
 from dae.mapper.tiling import Point
 
 
 def lower_plan(plan: Plan) -> Program:
-    program = carry_words(_Lowerer(plan).run())
+    program = _Lowerer(plan).run()
     verify(program)
     return program
 
@@ -69,6 +69,7 @@ class _Lowerer:
         around = self.program.nest(k)
         present = [loop for loop in around if loop not in absent]
         telling = {*self.nest.varies[k], *(outer for loop in around for outer in self.nest.bounded_by(loop))}
+        telling.update(filter(self.tiling.skew, present))
         failures = [
             out.all_of(copies.runs(present, p), *(copies.has_trips(j, p) for j in absent), copies.at(check.failed, p))
             for p in self.tiling.points(sorted(telling))
@@ -83,7 +84,7 @@ class _Lowerer:
                 self._fill(fill)
         self.out.span, checked = self.nest.loops[k].span, set(self.checked)
         self.accesses.forget(self.nest.stored[k])
-        self.copies.open(k)
+        self._open(k)
         points = self.tiling.points(self.program.nests[k][:-1])
         carries = {j: {tuple(p.values()): self._carry(k, j, p) for p in points} for j in self.program.carries(k)}
         for j in carries:
@@ -93,6 +94,16 @@ class _Lowerer:
         self._close(k, carries, totals)
         self.accesses.forget(self.nest.stored[k])
         self.checked = checked
+
+    def _open(self, k: int) -> None:
+        windows = [window for window in self.plan.windows if window.loop == k and (window.slid or window.lined)]
+        sliders = [Slider(self.accesses, window) for window in windows]
+
+        def enter(tile: Val) -> None:
+            for slider in sliders:
+                slider.enter(tile)
+
+        self.copies.open(k, enter)
 
     def _regroups(self, loop: int) -> bool:
         return self.tiling[loop].size > 1
@@ -150,6 +161,7 @@ class _Lowerer:
         for k in fill.loads:
             out.arrays.append(buffer(self.tiling, fill, k))
             self.buffers[k] = len(out.arrays) - 1, fill, out.depth
+        held, self.accesses.held = self.accesses.held, {}  # a fill makes its own loads
         for loop in fill.loops:
             copies.open(loop)
         for k in fill.cells:
@@ -163,7 +175,7 @@ class _Lowerer:
             self.accesses.write(array, self._slot(fill), [TRUE] * len(values), values)
         for loop in reversed(fill.loops):
             self._close(loop, {}, {})
-        self.checked = checked
+        self.checked, self.accesses.held = checked, held
 
     def _slot(self, fill: Fill) -> tuple[Operand, ...]:
         copies, index = self.copies, []

@@ -46,9 +46,11 @@ class Mapping:
 
     loops: tuple[MappedLoop, ...] = ()
     staged: tuple[Staging, ...] = ()
+    lines: tuple[str, ...] = ()  # the arrays whose stencils keep their earlier rows in line buffers
 
     def __str__(self) -> str:
-        return ", ".join([" ".join(map(str, self.loops)), *map(str, self.staged)]) if self.loops else "as written"
+        parts = [" ".join(map(str, self.loops)), *map(str, self.staged), *(f"{a} in line buffers" for a in self.lines)]
+        return ", ".join(parts) if self.loops else "as written"
 
 
 AS_WRITTEN = Mapping()

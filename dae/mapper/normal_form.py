@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
-from dae.ir.cells import FOREVER, TRUE, Access, Carry, End, Load, Loop, Val
+from dae.ir.cells import FALSE, FOREVER, TRUE, Access, Carry, Cell, End, Load, Loop, Operand, Store, Val
 from dae.ir.program import Program
 from dae.mapper.mapping import MappingRefusedError
 from dae.passes.hoist import hoist_accesses
 from dae.passes.order import NORMALISING, reads_ahead
 from dae.passes.reductions import detach_reductions
+from dae.passes.rewrite import Rewriter
 from dae.passes.share_accesses import share_loads
 from dae.target import FabricTarget
 
@@ -35,7 +36,26 @@ def normal_form(program: Program, target: FabricTarget) -> Program:
 
 def accumulate_in_registers(program: Program) -> Program:
     """Turns `c[i, j] += ...` into a carry, which shows it to be a reduction."""
-    return detach_reductions(hoist_accesses(program, True))
+    hoisted = hoist_accesses(program, True)
+    return hoisted if hoisted is program else detach_reductions(_OverwrittenStores(share_loads(hoisted, True)).run())
+
+
+class _OverwrittenStores(Rewriter):
+    """Drops the `c[i, j] = 0` before a sum, once the sum's own store follows it with no load between."""
+
+    def rewrite(self, k: int, cell: Cell) -> Operand:
+        if isinstance(cell, Store):
+            later = ((j, other) for j, other in self.program.each(Access) if j > k and other.array == cell.array)
+            j, other = next(later, (k, None))
+            beside = isinstance(other, Store) and self.program.scopes[j] == self.program.scopes[k]
+            if (
+                other
+                and beside
+                and (other.index, other.safe) == (cell.index, cell.safe)
+                and other.guard in (TRUE, cell.guard)
+            ):
+                return FALSE
+        return self.copy(cell)
 
 
 def numbered(names: Iterable[str]) -> list[str]:

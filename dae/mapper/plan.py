@@ -13,8 +13,9 @@ from dae.ir.program import TOP
 from dae.mapper.mapping import MappedLoop, Mapping, MappingRefusedError, Staging
 from dae.mapper.nest import Nest
 from dae.mapper.staging import Fill, buffer, plan_fills, size_in_bytes
-from dae.mapper.tiling import Tiling
-from dae.mapper.words import Layout, Level, Terms, Word, lay_out, widest
+from dae.mapper.tiling import Tiling, widest
+from dae.mapper.windows import Window
+from dae.mapper.words import Layout, Level, Terms, lay_out
 from dae.target import FabricTarget
 
 MOST_COPIES = 128  # of any one cell
@@ -25,6 +26,7 @@ MOST_PACE = 128
 class Requests(NamedTuple):
     """Sites on one port, and how many requests they make in each tile of the last loop of `path`."""
 
+    access: int
     array: int
     write: bool
     fill: Fill | None
@@ -37,7 +39,11 @@ class Requests(NamedTuple):
 class Plan:
     tiling: Tiling
     staged: dict[int, int]  # for a load, the loop that it is staged across
-    target: FabricTarget
+    lines: frozenset[int] = frozenset()  # the arrays whose stencils have line buffers
+
+    @property
+    def target(self) -> FabricTarget:
+        return self.tiling.target
 
     @property
     def nest(self) -> Nest:
@@ -53,7 +59,8 @@ class Plan:
             loops += [MappedLoop(rank, tiling[k].pace, "word")] * (tiling[k].pace > 1)
             loops += [MappedLoop(rank, tiling[k].unroll, "register")] * (tiling[k].unroll > 1)
         staged = (Staging(nest.load_names[k], nest.ranks[across]) for k, across in sorted(self.staged.items()))
-        return Mapping(tuple(loops), tuple(staged))
+        lines = (nest.program.arrays[array].name for array in sorted(self.lines))
+        return Mapping(tuple(loops), tuple(staged), tuple(lines))
 
     @cached_property
     def fills(self) -> list[Fill]:
@@ -66,6 +73,9 @@ class Plan:
         live = {result.value.k for result in program.results if isinstance(result.value, Val)}
         live |= {k for k, cell in enumerate(program.cells) if cell.EFFECT and k not in moved}
         live |= {*program.nexts.values(), *program.ends}
+        for fill in self.fills:
+            needed = (operand for k in (*fill.cells, *fill.checks) for operand in self.nest.needs(k))
+            live.update(operand.k for operand in needed if isinstance(operand, Val) and operand.k < fill.across)
         for k in reversed(range(len(program.cells))):
             if k in live and k not in self.staged:
                 live.update(operand.k for operand in self.nest.needs(k) if isinstance(operand, Val))
@@ -99,6 +109,8 @@ class Plan:
     @cached_property
     def scratchpad_bytes(self) -> int:
         buffers = [buffer(self.tiling, fill, k) for fill in self.fills for k in fill.loads]
+        if self.lines:
+            buffers += [each.line for each in self.windows for _ in each.lined for _ in each.chunks]
         return sum(size_in_bytes(array) for array in (*self.nest.program.arrays, *buffers) if array.local)
 
     def screen(self) -> None:
@@ -110,16 +122,17 @@ class Plan:
                 raise MappingRefusedError("order", reason)
             if split.pace > MOST_PACE:
                 raise MappingRefusedError("port_bits", f"no port has {split.pace} elements to a word")
-        needs = {
-            "multipliers": self.multipliers,
-            "scratchpad_bytes": self.scratchpad_bytes,
-            "loop_depth": max(map(tiling.depth, nests)),
-        }
-        for limit, needed in needs.items():
-            if needed > (most := getattr(self.target, limit)):
-                raise MappingRefusedError(limit, f"it needs {needed}, and the target's `{limit}` is {most}")
-        if max(map(tiling.copies, nests)) > MOST_COPIES or self.cells > MOST_CELLS:
+        copies = max(map(tiling.copies, nests))
+        if (copies > MOST_COPIES or self.cells > MOST_CELLS) and self.multipliers <= self.target.multipliers:
             raise MappingRefusedError("size", f"it passes {MOST_COPIES} copies of a body, or {MOST_CELLS} operations")
+        needs = {
+            "multipliers": lambda: self.multipliers,
+            "loop_depth": lambda: max(map(tiling.depth, nests)),
+            "scratchpad_bytes": lambda: self.scratchpad_bytes,
+        }
+        for limit, need in needs.items():
+            if (needed := need()) > (most := getattr(self.target, limit)):
+                raise MappingRefusedError(limit, f"it needs {needed}, and the target's `{limit}` is {most}")
 
     @property
     def lanes(self) -> list[int]:
@@ -127,7 +140,11 @@ class Plan:
 
     @cached_property
     def requests(self) -> list[Requests]:
-        return [each for _, requests in self._ports for each in requests]
+        return [each for window in self.windows for each in self._requests(window)]
+
+    @property
+    def windows(self) -> list[Window]:
+        return [window for _, windows in self._ports for window in windows]
 
     def total(self, requests: Requests) -> int:
         *outer, last = requests.path or [TOP]
@@ -135,7 +152,7 @@ class Plan:
         return requests.each_tile * (1 if last == TOP else rounds * self.tiling.tiles(last))
 
     @cached_property
-    def _ports(self) -> list[tuple[int, list[Requests]]]:
+    def _ports(self) -> list[tuple[int, list[Window]]]:
         """Each array gets the narrowest word with which it makes the fewest requests."""
         nest, ports = self.nest, []
         for number, array in enumerate(nest.program.arrays):
@@ -145,12 +162,12 @@ class Plan:
             for lanes in (1 << n for n in range(min(widest(array, self.target), 2 * useful - 1).bit_length())):
                 layouts = [(lay_out(self.tiling, k, lanes), fill) for k, fill in sites]
                 if lanes == 1 or self._may_share_words([layout for layout, _ in layouts]):
-                    options.append((lanes, self._requests(number, layouts)))
-            ports.append(min(options, key=lambda option: self._busiest(option[1])))
+                    options.append((lanes, self._windows(number, layouts)))
+            ports.append(min(options, key=lambda option: self._traffic(option[1])) if options[1:] else options[0])
         return ports
 
-    def _busiest(self, requests: list[Requests]) -> int:
-        return sum(map(self.total, requests))
+    def _traffic(self, windows: list[Window]) -> int:
+        return sum(self.total(each) for window in windows for each in self._requests(window))
 
     def _may_share_words(self, layouts: list[Layout]) -> bool:
         """Two accesses to different lanes of a word would wait for each other as if they touched one element."""
@@ -163,25 +180,31 @@ class Plan:
                     return False
         return True
 
-    def _requests(self, array: int, layouts: list[tuple[Layout, Fill | None]]) -> list[Requests]:
-        """Loads of one word are shared, and a word that the last tile read is carried."""
-        groups: dict[tuple[int, Fill | None, Level, tuple[Terms, ...]], tuple[Layout, set[Word]]] = {}
+    def _windows(self, array: int, layouts: list[tuple[Layout, Fill | None]]) -> list[Window]:
+        groups: dict[tuple[Fill | None, int, Level, tuple[Terms, ...], bool, int], list[Layout]] = {}
         for layout, fill in layouts:
-            store = -1 if layout.access in self.nest.loads else layout.access
-            groups.setdefault((store, fill, layout.level, layout.terms), (layout, set()))[1].update(layout.words)
-        found = []
-        for (store, fill, (loop, beat), _), (layout, words) in groups.items():
-            path = self.nest.program.nests[loop]
-            path = tuple(each for each in path if not fill or each < fill.across or each in fill.loops)
-            carried = 0
-            if (step := layout.step) and self.tiling.tiles(loop) > 1:
-                ahead = (Word(copy, tuple(a + b for a, b in zip(at, step, strict=True))) for copy, at in words)
-                carried = len(words.intersection(ahead))
-            sites, beats = len(words) - carried, self.tiling[loop].pace if beat else 1
-            found.append(Requests(array, store >= 0, fill, path, sites, sites * beats))
-            if carried:
-                outer = self.tiling[path[-2]].pace if len(path) > 1 else 1
-                found.append(Requests(array, False, fill, path[:-1], carried, carried * outer))
+            k = layout.access
+            store, pinned = (-1, self.nest.pinned(k)) if k in self.nest.loads else (k, TOP)
+            groups.setdefault((fill, store, layout.level, layout.terms, layout.aligned, pinned), []).append(layout)
+        return [Window(array, tuple(group), key[0], array in self.lines) for key, group in groups.items()]
+
+    def _requests(self, window: Window) -> list[Requests]:
+        """What slides is read before each row, and what line buffers keep is read in the first row."""
+        tiling, fill, layout = self.tiling, window.fill, window.layouts[0]
+        path = self.nest.program.nests[window.loop]
+        path = tuple(each for each in path if not fill or each < fill.across or each in fill.loops)
+        slid, lined = len(window.slid), len(window.lined)
+        sites = len(window.words) - slid - lined
+        beats = tiling[window.loop].pace if layout.level.beat else 1
+        found = [
+            Requests(
+                layout.access, window.array, layout.access not in self.nest.loads, fill, path, sites, sites * beats
+            )
+        ]
+        for count, around, each in ((slid, path[:-1], 1), (lined, path[:-2], lined and tiling.tiles(window.loop))):
+            if count:
+                paces = tiling[around[-1]].pace if around else 1
+                found.append(Requests(layout.access, window.array, False, fill, around, count, count * each * paces))
         return found
 
 

@@ -14,8 +14,7 @@ from dae.mapper.nest import Nest
 from dae.mapper.plan import Plan
 from dae.mapper.reorder import legal_orders, reordered
 from dae.mapper.staging import stageable
-from dae.mapper.tiling import Split, Tiling
-from dae.mapper.words import widest
+from dae.mapper.tiling import Split, Tiling, widest
 from dae.target import FabricTarget
 
 LEAST_GAIN = 1.1  # a nest that would not run this much faster is left alone
@@ -25,7 +24,8 @@ _LEAST_FILL = 16  # cycles that staging adds before a nest can start
 _MOST_UNROLL = 64
 _MOST_UNROLLINGS = 1500  # that are screened for one nest
 _MOST_PACINGS, _MOST_STAGINGS = 8, 48  # of one unrolling
-_MOST_PRICED = 300  # for one nest without staging, and as many again with it
+_MOST_EFFORT = 40_000  # operations priced for one nest without staging, and as many again with it
+_PRICING_EFFORT = 40  # what pricing takes beyond that, in the same unit
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Search:
 
 
 def search(nest: Nest, target: FabricTarget) -> Search:
-    plan = Plan(Tiling(nest, {}), {}, target)
+    plan = Plan(Tiling(nest, {}, target), {})
     best = Priced(plan, price(plan).cycles)
     found = Search(best, finalists=[best])
     for n in range(len(nest.children[TOP])):
@@ -65,7 +65,9 @@ def search(nest: Nest, target: FabricTarget) -> Search:
 def _size(priced: Priced) -> tuple[int, int]:
     plan = priced.plan
     sites = sum(each.sites for each in plan.requests)
-    return plan.cells + 4 * sites + 16 * len(plan.staged) + plan.scratchpad_bytes // 64, priced.cycles
+    return plan.cells + 4 * sites + 16 * (
+        len(plan.staged) + sum(len(each.lined) * len(each.chunks) for each in plan.windows if each.lined)
+    ) + plan.scratchpad_bytes // 64, priced.cycles
 
 
 class _RootSearch:
@@ -75,7 +77,7 @@ class _RootSearch:
         self.found, self.start, self.n, self.target = found, start, n, start.plan.target
         self.own = price_root(start.plan, start.plan.nest.children[TOP][n])
         self.rivals: list[Priced] = []
-        self.fastest = start.cycles
+        self.fastest, self.effort = start.cycles, 0
 
     def run(self) -> list[Priced]:
         """Everything is tried without staging first, since that is quick to price and often enough."""
@@ -84,13 +86,14 @@ class _RootSearch:
             return []
         paced: list[tuple[int, list[Plan]]] = []
         for bound, plan in self._bounded(nest):
-            if self._may_win(bound) and len(self.rivals) < _MOST_PRICED:
+            if self._may_win(bound) and self.effort < _MOST_EFFORT:
                 plans = list(islice(self._pacings(plan), _MOST_PACINGS))
                 paced += [(bound, plans)] * (not self._reaches(bound, plans))
             else:
                 self.found.outrun += 1
+        self.effort = 0
         for bound, plans in paced:
-            if self._may_win(bound + _LEAST_FILL) and len(self.rivals) < 2 * _MOST_PRICED:
+            if self._may_win(bound + _LEAST_FILL) and self.effort < _MOST_EFFORT:
                 self._reaches(bound, islice(self._stagings(plans, bound), _MOST_STAGINGS))
         return self.rivals
 
@@ -113,6 +116,7 @@ class _RootSearch:
         for plan in plans:
             if plan.mapping != self.start.plan.mapping and self._fits(plan):
                 self.found.priced += 1
+                self.effort += _PRICING_EFFORT + plan.cells
                 self.rivals.append(Priced(plan, price(plan).cycles))
                 self.fastest = min(self.fastest, self.rivals[-1].cycles)
                 if self.rivals[-1].cycles <= (self.start.cycles - self.own.busy + bound) * TIE:
@@ -135,7 +139,7 @@ class _RootSearch:
         """Needs only grow with a factor, so the first one that is refused ends its loop's turn."""
         for factor in _factors(nest, loops[0]):
             chosen = splits | {loops[0]: Split(factor)}
-            plan = Plan(Tiling(nest, chosen), self.start.plan.staged, self.target)
+            plan = replace(self.start.plan, tiling=Tiling(nest, chosen, self.target))
             if factor > 1 and not self._fits(plan):
                 return
             yield from self._unrollings(nest, loops[1:], chosen) if loops[1:] else [plan]
@@ -148,7 +152,12 @@ class _RootSearch:
         paces = [sorted({1, *(self._pace(tiling, k, loop) for k in self._loads(nest))}) for loop in loops]
         for pacing in product(*paces):
             splits = {k: Split(tiling[k].unroll, pace) for k, pace in zip(loops, pacing, strict=True)}
-            yield replace(plan, tiling=Tiling(nest, {**tiling.splits, **splits}))
+            yield (paced := replace(plan, tiling=replace(tiling, splits={**tiling.splits, **splits})))
+            stencils = {
+                each.array for each in paced.windows if each.loop in loops and replace(each, has_lines=True).lined
+            }
+            if stencils - paced.lines:
+                yield replace(paced, lines=paced.lines | stencils)
 
     def _stagings(self, plans: list[Plan], bound: int) -> Iterator[Plan]:
         """Those that stage fewest come first."""
@@ -156,7 +165,7 @@ class _RootSearch:
         choices = (
             (plan, {k: at for k, at in zip(loads, chosen, strict=True) if at is not None})
             for plan in plans
-            for chosen in islice(product(*(_places(plan, k, bound) for k in loads)), 1, _MOST_PRICED)
+            for chosen in islice(product(*(_places(plan, k, bound) for k in loads)), 1, 8 * _MOST_STAGINGS)
         )
         for plan, staged in sorted(choices, key=lambda choice: len(choice[1])):
             variant = replace(plan, staged=plan.staged | staged)

@@ -59,7 +59,9 @@ def buffer(tiling: Tiling, fill: Fill, k: int) -> Array:
     nest = tiling.nest
     source = nest.program.arrays[nest.loads[k].array]
     lanes = 1 << (tiling.copies(nest.varies[k]) - 1).bit_length()
-    extents = [2] * is_double(tiling, fill) + [-(-nest.reach(k, loop) // tiling[loop].unroll) for loop in fill.loops]
+    extents = [2] * is_double(tiling, fill) + [
+        -(-(nest.reach(k, loop) + tiling.skew(loop)) // tiling[loop].unroll) for loop in fill.loops
+    ]
     extents[-1] *= lanes
     shape = tuple(map(Const, extents))
     return Array(f"{nest.load_names[k]}_staged", source.element, shape, True, nest.loads[k].span, lanes)

@@ -7,11 +7,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from dae.ir.cells import Const, Operand, Val
-from dae.ir.program import TOP, Array
+from dae.ir.program import TOP
 from dae.mapper.tiling import Point, Tiling
-from dae.target import FabricTarget
-
-_WIDEST_LOCAL_BITS = 512
 
 
 class Atom(NamedTuple):
@@ -34,15 +31,6 @@ class Level(NamedTuple):
 
     loop: int
     beat: bool
-
-
-def widest(array: Array, target: FabricTarget) -> int:
-    """The most lanes that an array may have."""
-    lanes = max(1, (_WIDEST_LOCAL_BITS if array.local else target.port_bits) // max(8, array.element.bits))
-    last = array.shape[-1]
-    if array.element.bits < 8 or (len(array.shape) > 1 and not isinstance(last, Const)):
-        return 1
-    return min(lanes, max(1, last.c & -last.c)) if len(array.shape) > 1 and isinstance(last, Const) else lanes
 
 
 @dataclass(frozen=True)
@@ -100,23 +88,13 @@ class Layout:
         return max(levels)
 
     @cached_property
-    def step(self) -> tuple[int, ...] | None:
-        """How its words move from one tile to the next, if what one tile read could serve the next."""
-        nest, (loop, beat) = self.tiling.nest, self.level
-        if loop == TOP or beat or not self.aligned or self.access in nest.indirect:
-            return None
-        return tuple(dict(terms).get(Atom(Val(loop)), 0) for terms in self.terms)
-
-    @cached_property
     def _axes(self) -> list[tuple[int, list[tuple[int, int]]]]:
-        nest = self.tiling.nest
-        return [
-            (
-                form.constant,
-                [(a.k, scale) for a, scale in form.terms.items() if isinstance(a, Val) and a.k in nest.loops],
-            )
-            for form in map(nest.linear, nest.accesses[self.access].index)
-        ]
+        """For each axis, the offset of the first copy, and how far each loop's next copy moves it."""
+        nest, axes = self.tiling.nest, []
+        for form in map(nest.linear, nest.accesses[self.access].index):
+            steps = [(a.k, scale) for a, scale in form.terms.items() if isinstance(a, Val) and a.k in nest.loops]
+            axes.append((form.constant - sum(scale * self.tiling.skew(k) for k, scale in steps), steps))
+        return axes
 
 
 def lay_out(tiling: Tiling, k: int, lanes: int) -> Layout:

@@ -22,7 +22,7 @@ def describe_pick(search: Search) -> list[str]:
     margin = ""
     if others:
         lead = others[0].cycles / best.cycles - 1
-        margin = f"; the next best takes {lead:+.1%}" if lead else "; the next best ties"
+        margin = f"; the next best takes {lead:+.1%}" if abs(lead) >= 0.0005 else "; the next best ties"
     return [
         f"mapping: {best.plan.mapping if search.pick else 'as written'}",
         f"  predicted {best.cycles:,} cycles{_sizes(best.plan)}, {verdict}{margin}",

@@ -1,0 +1,3 @@
+from tests.host.conftest import dae
+
+__all__ = ["dae"]

@@ -1,0 +1,22 @@
+import pytest
+
+from dae import FabricTarget
+from tests.mapper import kernels
+from tests.mapper.fuzz import run_seed
+from tests.mapper.harness import check_rtl, every_mapping, in_python, noise
+
+FOUND = [141]  # seeds that once failed
+
+
+@pytest.mark.parametrize("seed", [*range(12), *FOUND])
+def test_random_nests_under_random_mappings(seed):
+    assert run_seed(seed, in_rtl=int(seed < 4)) > 0
+
+
+def test_every_feasible_mapping_of_a_small_nest_in_rtl():
+    target = FabricTarget(memory_latency=3, multipliers=2, loop_depth=3)
+    python = in_python(kernels.matvec, noise(kernels.matvec))
+    mappings = list(every_mapping(kernels.matvec, target, unrolls=(1, 2), paces=(1, 2)))
+    assert len(mappings) >= 20
+    for mapping in mappings:
+        check_rtl(kernels.matvec, target, mapping, python)
