@@ -63,6 +63,9 @@ class Builder(Folder):
             self._shared[cell] = self.add(cell, depth=max(map(self.depth_of, cell.operands), default=0))
         return self._shared[cell]
 
+    def find(self, cell: Cell) -> Val | None:
+        return self._shared.get(cell)
+
     def lookup(self, table: tuple[int, ...], index: Operand) -> Operand:
         cell = Lookup(table, index)
         if isinstance(index, Const) or len(set(table)) == 1:

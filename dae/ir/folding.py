@@ -24,6 +24,9 @@ class Folder(Patterns):
     @abstractmethod
     def share(self, cell: Cell) -> Val: ...
 
+    @abstractmethod
+    def find(self, cell: Cell) -> Val | None: ...
+
     def op(self, name: str, *args: Operand) -> Operand:
         row = OPERATORS[name]
         constants = [arg.c for arg in args if isinstance(arg, Const)]
@@ -103,19 +106,21 @@ class Folder(Patterns):
         left, right = set(self.conjuncts(a)), set(self.conjuncts(b))
         if left <= right or right <= left:
             return b if left <= right else a
-        terms = left | right
-        return FALSE if any(self.negated(term) in terms for term in terms) else None
+        few, many = sorted((left, right), key=len)
+        denials = (self.negated(term) or self.find(Op("xor", (term, TRUE))) for term in few)
+        return FALSE if any(denial in many for denial in denials) else None
 
     def _either(self, a: Operand, b: Operand) -> Operand | None:
         """Rejoins the guards of two branches."""
         left, right = self.conjuncts(a), self.conjuncts(b)
-        only_left, only_right = [t for t in left if t not in right], [t for t in right if t not in left]
+        common = {*left} & {*right}
+        only_left, only_right = ([term for term in side if term not in common] for side in (left, right))
         if not only_left or not only_right:
             return b if only_left else a
         for one, other in ((only_left, only_right), (only_right, only_left)):
             denied = self.negated(one[0]) if len(one) == 1 else None
             if denied and set(other) <= set(self.conjuncts(denied)) <= {*left, *right} - {one[0]}:
-                return self.all_of(*(term for term in left if term in right))
+                return self.all_of(*(term for term in left if term in common))
         return None
 
     def _mux(self, truth: Operand, then: Operand, otherwise: Operand) -> Operand | None:

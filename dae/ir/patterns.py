@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection
+from functools import cached_property
 
 from dae.ir.cells import TRUE, Cell, Op, Operand
 from dae.ir.integers import TRUTH, Interval
@@ -29,17 +30,23 @@ class Patterns(ABC):
 
     def conjuncts(self, truth: Operand) -> list[Operand]:
         """Truth values that all hold exactly when this one does."""
-        found, waiting, seen = [], [truth], {TRUE}
-        while waiting:
-            term = waiting.pop()
-            if term not in seen:
-                seen.add(term)
-                parts = self.args_of(term, "and")
-                if parts and all(map(self.is_truth, parts)):
-                    waiting += reversed(parts)
-                else:
-                    found.append(term)
-        return found
+        known, waiting = self._conjuncts, [truth]
+        while truth not in known:
+            parts = self.args_of(waiting[-1], "and")
+            if not parts or not all(map(self.is_truth, parts)):
+                known[waiting[-1]] = {waiting[-1]: None}
+            elif missing := [part for part in parts if part not in known]:
+                waiting += missing
+                continue
+            else:
+                known[waiting[-1]] = known[parts[0]] | known[parts[1]]
+            waiting.pop()
+        return list(known[truth])
+
+    @cached_property
+    def _conjuncts(self) -> dict[Operand, dict[Operand, None]]:
+        """Guards grow one test at a time, so each is worked out from the last."""
+        return {TRUE: {}}
 
     def implies(self, premise: Operand, conclusion: Operand) -> bool:
         return set(self.conjuncts(conclusion)) <= set(self.conjuncts(premise))

@@ -32,6 +32,7 @@ class _LoadCarrier(Rewriter):
         super().__init__(program)
         self.may_widen, self.guarded_donors = may_widen, guarded_donors
         self.dependences = Dependences(program)
+        self.indices = {k: self._affine(k) for k, _ in program.each(Access)}
         self.reuses = {k: reuse for k, _ in program.each(Load) if (reuse := self._nearest(k))}
         self.donors = {reuse.donor for reuse in self.reuses.values()}
         self.chains: dict[int, list[Val]] = {}
@@ -43,14 +44,14 @@ class _LoadCarrier(Rewriter):
         return index if varying == {Val(loop)} and self.program.arrays[access.array].lanes == 1 else None
 
     def _nearest(self, k: int) -> _Reuse | None:
-        program, loop, index = self.program, self.program.scopes[k], self._affine(k)
+        program, loop, index = self.program, self.program.scopes[k], self.indices[k]
         if index is None or not (self.may_widen or program.at(k, Load).guard == TRUE == program.again(loop)):
             return None
         nearby = {j: cell for j, cell in program.within(loop, Access) if cell.array == program.at(k, Load).array}
         sure = (
             j for j, cell in nearby.items() if cell.guard == TRUE or (self.guarded_donors and isinstance(cell, Load))
         )
-        donors = {j: self._affine(j) for j in sure if program.scopes[j] == loop}
+        donors = {j: self.indices[j] for j in sure if program.scopes[j] == loop}
         most_trips = self.dependences.range(program.at(loop, Loop).trips).high
         for distance in range(1, min(_FARTHEST, most_trips // 2) + 1):
             ahead = [form + form.scale(Val(loop)) * distance for form in index]

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from itertools import combinations
 
-from dae.ir.cells import Access, Operand, Store, Val
+from dae.ir.cells import Access, Load, Operand, Store, Val
 from dae.ir.program import TOP, Program
 from dae.passes.facts import Facts, Form
 from dae.passes.linear import Linear, impossible
@@ -26,6 +27,10 @@ class Conflict:
 
 
 class Dependences(Facts):
+    def __init__(self, program: Program) -> None:
+        super().__init__(program)
+        self._when_reached = cache(self._facts_at)
+
     def conflicts(self) -> list[Conflict]:
         found = []
         for (x, first), (y, second) in combinations(self.program.each(Access), 2):
@@ -58,7 +63,7 @@ class Dependences(Facts):
             return atom, 0
 
         def second(atom: Operand) -> Unknown:
-            return atom, int(isinstance(atom, Val) and self.program.scopes[atom.k] not in (TOP, *same))
+            return atom, int(self._varies(atom, same))
 
         a, b = self.program.at(x, Access), self.program.at(y, Access)
         if a.array != b.array:
@@ -66,14 +71,25 @@ class Dependences(Facts):
         equal: System = []
         for one, other in zip(a.index, b.index, strict=True):
             gap = self.linear(one).renamed(first) - self.linear(other).renamed(second)
+            if self.range(one).high < self.range(other).low or self.range(other).high < self.range(one).low:
+                return False
             equal += [gap, -gap]
         if impossible(equal + apart):
             return False
+        # Bounds say too little of loaded and wrapped subscripts to repay a proof.
+        if all(gap.terms and all(self._is_opaque(atom) for atom, _ in gap.terms) for gap in equal):
+            return True
         known = [fact.renamed(first) for fact in self._when_reached(x)]
         known += [fact.renamed(second) for fact in self._when_reached(y)] + apart
         return not impossible(equal + known + self._row_gaps(a, b, first, second, known))
 
-    def _when_reached(self, k: int) -> list[Form]:
+    def _varies(self, atom: Operand, same: tuple[int, ...]) -> bool:
+        return isinstance(atom, Val) and self.program.scopes[atom.k] not in (TOP, *same)
+
+    def _is_opaque(self, atom: Operand) -> bool:
+        return isinstance(self.source(atom), Load) or bool(self.args_of(atom, "mux"))
+
+    def _facts_at(self, k: int) -> list[Form]:
         cell = self.program.at(k, Access)
         given = self.context(self.program.scopes[k]) + self.stated(cell.guard)
         for position, extent in zip(cell.index, self.program.arrays[cell.array].shape, strict=True):

@@ -12,7 +12,9 @@ from dae.passes.ranges import Ranges
 Form = Linear[Operand]
 
 _LINEAR = ("add", "sub", "mul", "shl", "xor")
-_MOST_ATOMS = 24  # a proof looks no further than this
+# A proof looks no further than these.
+_MOST_ATOMS = 24
+_MOST_TESTS = 12
 
 
 class Facts(Ranges):
@@ -36,7 +38,7 @@ class Facts(Ranges):
         if plain := self.negated(truth):
             return self.stated(plain, not holds)
         if holds and (terms := self.conjuncts(truth)) != [truth]:
-            return [fact for term in terms for fact in self.stated(term)]
+            return [fact for term in terms[-_MOST_TESTS:] for fact in self.stated(term)]
         cell = self.source(truth)
         if not isinstance(cell, Op) or cell.op not in ("lt", "eq", "ult"):
             return []

@@ -8,6 +8,8 @@ from dae.passes.dependences import Dependences, stored_arrays
 from dae.passes.ranges import Ranges
 from dae.passes.rewrite import Rewriter
 
+_MOST_HELD = 8  # each costs every later load a comparison and a mux
+
 
 def sink_stores(program: Program) -> Program:
     """Moves each store past the loads that follow it, which take its value directly where the addresses match."""
@@ -127,6 +129,8 @@ class _StoreSinker(Rewriter):
             if any(held is other for other in touching):
                 break
         self.pending[-1].append(_Pending([k], store))
+        if len(self.pending[-1]) > _MOST_HELD:
+            self.emit(self.pending[-1].pop(0).store)
 
 
 def same_element(rewriter: Rewriter, a: Access, b: Access) -> Operand:

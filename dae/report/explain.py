@@ -6,7 +6,7 @@ from dae.passes.dependences import Dependences
 from dae.passes.walks import obstacle, waits_on_itself
 from dae.schedule.cells import Answer, Compute, MemoryRequest, Peek, Read, Request, Reserve, Stop, Write
 from dae.schedule.limits import scratchpad_bytes
-from dae.schedule.pace import Pace, cycle_of, paces, walks_in_flight
+from dae.schedule.pace import Pace, cycle_of, paces
 from dae.schedule.pipeline import Interlock, PipelineSchedule
 from dae.schedule.sharing import units
 from dae.schedule.stages import Entry
@@ -90,8 +90,8 @@ class _Loop:
         for k in self.own:
             cell = self.program.cells[k]
             if isinstance(cell, Walk):
-                slots, lap = walks_in_flight(schedule, k)
-                found.append(("interleaved walks", f"up to {slots} at once, retired in order; a lap is {lap} cycles"))
+                sizes = f"up to {schedule.walking(k)} at once, and {schedule.slots(k)} before the oldest must retire"
+                found.append(("interleaved walks", f"{sizes}; a step takes {schedule.lap(k)} cycles"))
             elif isinstance(cell, Reserve):
                 store = self.program.cells[schedule.constraints.sites[cell.store_site]]
                 reach = f"for the last {schedule.windows[k].limit} iterations"

@@ -38,7 +38,7 @@ class Feedback:
 
 class Constraints:
     def __init__(self, program: Program, orders: tuple[Order, ...]) -> None:
-        self.program = program
+        self.program, self.orders = program, orders
         self.graph: nx.DiGraph[int] = nx.DiGraph()
         self.graph.add_nodes_from(range(len(program.cells)))
         self.feedbacks: list[Feedback] = []

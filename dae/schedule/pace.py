@@ -8,7 +8,6 @@ from math import ceil
 
 import networkx as nx
 
-from dae.ir.cells import Walk
 from dae.schedule.cells import Answer, Open, Read, Request, Resource
 from dae.schedule.pipeline import Interlock, PipelineSchedule
 
@@ -44,10 +43,3 @@ def cycle_of(schedule: PipelineSchedule, lock: Interlock) -> list[int]:
     assert lock.cause
     graph, gate, release = schedule.constraints.graph, lock.cause.gate, lock.cause.release
     return sorted({gate, release} | nx.descendants(graph, gate) & nx.ancestors(graph, release))
-
-
-def walks_in_flight(schedule: PipelineSchedule, ring: int) -> tuple[int, int]:
-    """A ring's slots, and the cycles that one lap takes."""
-    assert isinstance(schedule.program.cells[ring], Walk)
-    out = schedule.where[schedule.program.ends[ring]] + 1
-    return schedule.stages[out].depth, schedule.cycles_between(schedule.where[ring] - 1, out)

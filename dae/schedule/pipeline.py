@@ -71,9 +71,23 @@ class PipelineSchedule:
         waiting = sum(stage.depth for stage in self.stages[start + 1 : stop + 1] if stage.entry == Entry.REORDER)
         return self.cycles_between(start, stop) + waiting
 
+    def lap(self, ring: int) -> int:
+        """The cycles that one step of a walk takes."""
+        return self.cycles_between(self.where[ring] - 1, self.where[self.program.ends[ring]] + 1)
+
+    def walking(self, ring: int) -> int:
+        """The most walks that circulate at once."""
+        return covering(self.lap(ring), self.target)
+
+    def slots(self, ring: int) -> int:
+        """The most walks that have entered and not retired."""
+        return self.stages[self.where[self.program.ends[ring]] + 1].depth
+
     def credits(self, k: int) -> int:
         """The requests that may be outstanding, for an answer or for a write that has none."""
         cell = self.program.cells[k]
+        if self.program.scopes[k] == TOP:  # a run has one token there
+            return 1
         if not isinstance(cell, Answer):
             local = self.program.arrays[self.program.at(k, Write).array].local
             return covering(1 if local else self.target.memory_latency, self.target)

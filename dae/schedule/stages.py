@@ -4,17 +4,16 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from dae.ir.cells import Loop, Val, Walk
-from dae.schedule.cells import Answer, Compute, MemoryRequest, Peek, Recall
+from dae.schedule.cells import Answer, MemoryRequest, Peek, Recall, Request
 from dae.schedule.placement import Placement
 from dae.schedule.sharing import unit_size
 from dae.schedule.timeline import Time
 from dae.target import FabricTarget
 
 QUEUE_CYCLES = 3  # from a push to the head of an empty queue
-_PORT_CYCLES = 1  # the request register; the answer's queue is as quick as the token's
 _LOOKUP_CYCLES = 6
 _SLACK = 8  # covers the cycles that a credit takes to come back
-_LAPS = 4  # of walks in a ring, so that one long walk does not keep new ones out
+_LAPS = 16  # of walks may wait to retire, so that one long walk does not keep new ones out
 
 
 class Entry(Enum):
@@ -55,12 +54,14 @@ def covering(cycles: int, target: FabricTarget) -> int:
 
 
 def latency(placement: Placement, request: int, target: FabricTarget) -> int:
-    cell = placement.program.cells[request]
+    """How much later than its token an answer would reach the head of its queue."""
+    program, cell = placement.program, placement.program.cells[request]
+    if not isinstance(cell, Request):
+        return _LOOKUP_CYCLES
+    steering = int(sum(other.resource == cell.resource for _, other in program.each(Request)) > 1)
     if isinstance(cell, MemoryRequest):
-        return _PORT_CYCLES + (1 if placement.program.arrays[cell.array].local else target.memory_latency)
-    if isinstance(cell, Compute):
-        return _PORT_CYCLES + (unit_size(placement.widths, cell.unit).a if cell.unit.kind == "divider" else 1)
-    return _LOOKUP_CYCLES
+        return steering + (1 if program.arrays[cell.array].local else target.memory_latency)
+    return steering + (unit_size(placement.widths, cell.resource).a if cell.resource.kind == "divider" else 1)
 
 
 def lay_out(placement: Placement, target: FabricTarget) -> tuple[tuple[Stage, ...], tuple[int, ...]]:
@@ -94,6 +95,7 @@ def lay_out(placement: Placement, target: FabricTarget) -> tuple[tuple[Stage, ..
             wait, from_memory = waits[time.lane]
             entry, cycles = Entry.QUEUE, wait + QUEUE_CYCLES
             depth = covering(cycles, target) if target.agu else capped(_SLACK, target)
+            depth = depth if nest else capped(1, target)  # outside the loops a run has one token
         stages.append(Stage(time.lane, entry, nest, closing, cycles, depth, from_memory))
     return tuple(stages), where
 

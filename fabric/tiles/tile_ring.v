@@ -1,10 +1,11 @@
 // Circulates many walks through one loop body, one step a cycle, and retires them in the order in which they entered.
 //
-// A walk takes a slot as it enters, and returning walks go first. The way back has room for every slot, so the tail
-// never waits and the ring cannot deadlock.
+// A walk takes a slot as it enters, and keeps it until it retires. Returning walks go first. The way back has room for
+// every walk that is under way, so the tail never waits and the ring cannot deadlock.
 module tile_ring #(
     parameter STATE_BITS = 32,
     parameter RESULT_BITS = 32,
+    parameter LOG_WALKING = 2,
     parameter LOG_SLOTS = 3
 ) (
     input  wire                   clk,
@@ -27,18 +28,20 @@ module tile_ring #(
 );
   localparam [LOG_SLOTS:0] ZERO = 0, ONE = 1;
 
-  wire slot_free, back_valid, retires;
+  wire slot_free, may_walk, back_valid, retires;
   wire [STATE_BITS-1:0] back_state;
   wire [LOG_SLOTS:0] back_slot;
   wire head_free = !head_valid || head_moves;
   reg [LOG_SLOTS:0] newest;
 
-  assign can_enter = head_free && !back_valid && slot_free;
+  assign can_enter = head_free && !back_valid && slot_free && may_walk;
 
   tile_credits #(.BITS(LOG_SLOTS), .CREDITS(1 << LOG_SLOTS)) slots (
       .clk(clk), .rst(rst), .give(retires), .take(enter), .available(slot_free));
+  tile_credits #(.BITS(LOG_WALKING), .CREDITS(1 << LOG_WALKING)) walking (
+      .clk(clk), .rst(rst), .give(tail_valid && !tail_again), .take(enter), .available(may_walk));
   wire unused_room;
-  tile_queue #(.WIDTH(STATE_BITS + LOG_SLOTS + 1), .LOG_DEPTH(LOG_SLOTS)) way_back (
+  tile_queue #(.WIDTH(STATE_BITS + LOG_SLOTS + 1), .LOG_DEPTH(LOG_WALKING)) way_back (
       .clk(clk), .rst(rst), .push(tail_valid && tail_again), .room(unused_room), .in_data({tail_slot, tail_state}),
       .out_valid(back_valid), .out_ready(head_free), .out_data({back_slot, back_state}));
 

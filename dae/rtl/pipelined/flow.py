@@ -25,7 +25,7 @@ class Flow:
     def begin_loop(self, k: int, loop: Loop) -> None:
         tokens, stage, base = self.tokens, self.where[k], self.tokens.base(k, "loop")
         if self.schedule.stages[stage].entry == Entry.RING:
-            slot = tokens.output(stage, f"{base}_slot_s{stage}", log2(self._slots(k)) + 1)
+            slot = tokens.output(stage, f"{base}_slot_s{stage}", log2(self.schedule.slots(k)) + 1)
             tokens.born(("slot", k), stage, slot, f"{base}_slot")
             return
         for flag in ("first", "last"):
@@ -78,9 +78,6 @@ class Flow:
 
     def _count_bits(self, loop: Loop) -> int:
         return 2 if loop.trips == FOREVER else max(2, self.schedule.widths.ranges.range(loop.trips).high.bit_length())
-
-    def _slots(self, ring: int) -> int:
-        return self.schedule.stages[self.where[self.program.ends[ring]] + 1].depth
 
     def _prepare(self, n: int) -> None:
         tokens, stage = self.tokens, self.schedule.stages[n]
@@ -176,5 +173,5 @@ class Flow:
             **{"out_valid": out.valid.name, "out_ready": f"{out.moves}", "out_result": retired},
         }
         sizes = {"STATE_BITS": sum(signal.width for signal in heads), "RESULT_BITS": result_bits}
-        sizes["LOG_SLOTS"] = log2(self._slots(k))
+        sizes |= {"LOG_WALKING": log2(self.schedule.walking(k)), "LOG_SLOTS": log2(self.schedule.slots(k))}
         self.module.tile(self.section, "ring", f"{self.tokens.base(k, 'walk')}_ring", sizes, wired)
