@@ -1,6 +1,7 @@
 # make rtl NAME=gemm    build, simulate and check an example (or FILE.py:NAME), into rtl_out/
 # make test             the tests
 # make lint             style, types and layering
+# make prove            every proof of the tiles, the slow ones too
 # make fuzz             random kernels against Python, for a long time
 # make benchmarks       the speed and size goals
 # Each installs what it needs: Python packages into $(VENV), and system tools through .ci/need.
@@ -17,7 +18,7 @@ BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check --no-input --quiet
 TEST_TOOLS := iverilog verilator yosys g++ git libpython
 
-.PHONY: rtl test lint fuzz benchmarks test-tools clean
+.PHONY: rtl test lint prove fuzz benchmarks test-tools clean
 .NOTPARALLEL:
 
 rtl: $(VENV)/.installed
@@ -33,6 +34,9 @@ lint: $(VENV)/.installed-lint
 	$(BIN)/mypy --strict dae fabric benchmarks
 	$(BIN)/mypy --strict examples
 	$(BIN)/lint-imports
+
+prove: test-tools
+	$(BIN)/python -m pytest -n auto -m '' tests/proofs
 
 fuzz: test-tools
 	$(BIN)/python -m tests.fuzz

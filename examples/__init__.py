@@ -33,6 +33,9 @@ EXAMPLE_NAMES = (
     "hash_join",
     "decision_tree",
     "sparse_dot",
+    "complex_multiply",
+    "polynomial",
+    "chromaticity",
 )
 
 

@@ -6,11 +6,13 @@ import warnings
 
 import typer
 
+from dae.cli.audit import audit
 from dae.cli.build import build, explain
 from dae.cli.map import map_kernel
 from dae.cli.run import run
 from dae.cli.sweep import sweep
 from dae.cli.synth import synth
+from dae.cli.verify import verify
 from dae.errors import CompileError, DaeError
 
 app = typer.Typer(
@@ -19,7 +21,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (build, run, explain, synth, sweep):
+for command in (build, run, explain, verify, audit, synth, sweep):
     app.command()(command)
 app.command("map")(map_kernel)
 

@@ -6,11 +6,13 @@ from typing import Annotated
 import typer
 
 from dae.cli.options import KernelArgument, MappingOption, TargetOption
+from dae.cli.policies import OptimizeOption, choose_policy
 from dae.host.build import Bus, build_kernel, schedule_kernel
 from dae.host.loading import load_kernel
 from dae.host.mapping_files import load_mapping
 from dae.report import explain as explanation
 from dae.report.mapping import describe_choice
+from dae.report.policies import Tried
 from dae.target import load_target
 
 
@@ -20,9 +22,12 @@ def build(
     target: TargetOption = None,
     bus: Annotated[Bus, typer.Option(help="A port for each array, or AXI4 with registers and drivers.")] = "native",
     mapping: MappingOption = None,
+    optimize: OptimizeOption = None,
 ) -> None:
     """Write a kernel's pipelined Verilog, and a manifest."""
-    built = build_kernel(load_kernel(kernel), load_target(target), load_mapping(mapping))
+    loaded, forced = load_kernel(kernel), load_mapping(mapping)
+    fabric = choose_policy(optimize, load_target(target), lambda each: Tried(schedule_kernel(loaded, each, forced)[0]))
+    built = build_kernel(loaded, fabric, forced)
     loops = [*describe_choice(built.mapping, built.search), *explanation.summary(built.schedule)]
     top = built.write(output, bus)
     print(*loops, f"wrote {top} to {output}", sep="\n")

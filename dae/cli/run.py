@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from dae.cli.options import KernelArgument, MappingOption, TargetOption
+from dae.cli.policies import OptimizeOption, choose_policy
 from dae.cli.progress import shown_progress
 from dae.errors import DaeError
 from dae.examples import EXAMPLE_NAMES, load_example
@@ -23,6 +24,7 @@ from dae.host.trial import Forms, Trial
 from dae.report.counters import describe_counters
 from dae.report.explain import summary
 from dae.report.mapping import describe_choice
+from dae.report.policies import Tried
 from dae.rtl.bench_vectors import Timing
 from dae.target import FabricTarget, load_target
 
@@ -45,11 +47,19 @@ def run(
         Path | None, typer.Option("--output", "-o", metavar="DIR", help="Keep the design, its bench and its vectors.")
     ] = None,
     mapping: MappingOption = None,
+    optimize: OptimizeOption = None,
 ) -> None:
     """Build a kernel, simulate it against slow memory, and check it against Python."""
     fabric, forced = load_target(target), load_mapping(mapping)
     trial, origin = start_trial(kernel, fabric, timing_for(fabric, latency, stall, seed), data, sim)
-    report_trial(replace(trial, mapping=forced), origin, form, vcd, output)
+
+    def attempt(each: FabricTarget) -> Tried:
+        main: Forms = "coupled" if form == "coupled" else "decoupled"
+        built, played = replace(trial, target=each, mapping=forced).measure(main, None)
+        return Tried(built.schedule, next(iter(played.values())).cycles)
+
+    chosen = choose_policy(optimize, fabric, attempt)
+    report_trial(replace(trial, target=chosen, mapping=forced), origin, form, vcd, output)
 
 
 def start_trial(

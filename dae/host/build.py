@@ -1,5 +1,6 @@
 """From a kernel to a folder of Verilog."""
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -16,9 +17,11 @@ from dae.rtl.design import Design
 from dae.rtl.pipelined import emit_pipelined
 from dae.schedule.limits import check_shape
 from dae.schedule.pipeline import PipelineSchedule, schedule_program
+from dae.schedule.saved import saved_schedule
 from dae.target import FabricTarget
 
 Bus = Literal["native", "axi4"]
+SCHEDULE = "schedule.json"
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ class Build:
     search: Search | None  # if the mapper picked the mapping
 
     def write(self, folder: Path, bus: Bus = "native", extras: Contents | None = None) -> str:
-        """Writes the design, its manifest and `extras`, and returns the top module's name."""
+        """Writes the design, its schedule, its manifest and `extras`, and returns the top module's name."""
         design, target = self.design, self.schedule.target
         top, sources, described = design.interface.top, design.files, describe_design(design.interface, target)
         described["mapping"] = describe_mapping(self.mapping)
@@ -39,8 +42,9 @@ class Build:
             block = wrap(design, target)
             top, sources, described = block.top, block.sources, described | block.manifest
             extras = {**block.extras, **(extras or {})}
+        extras = {SCHEDULE: json.dumps(saved_schedule(self.schedule)) + "\n", **(extras or {})}
         verilog = sorted(name for name in sources if name.endswith(".v"))
-        write_folder(folder, {**sources, **(extras or {})}, {"top": top, "sources": verilog, "bus": bus} | described)
+        write_folder(folder, {**sources, **extras}, {"top": top, "sources": verilog, "bus": bus} | described)
         return top
 
 

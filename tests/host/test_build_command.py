@@ -41,7 +41,7 @@ def test_the_manifest_describes_the_design(dae):
     compile_alone("out")
     described = manifest("out")
     assert described["format"] == 1
-    assert sorted([*described["sources"], "manifest.json"]) == sorted(files("out"))
+    assert sorted([*described["sources"], "manifest.json", "schedule.json"]) == sorted(files("out"))
     assert described["scalars"] == [{"name": "by", "port": "arg_by", "type": "i32"}]
     assert described["results"] == [{"port": "result", "type": "i32"}]
     assert [(a["name"], a["shape"], a["read"], a["written"]) for a in described["arrays"]] == [

@@ -21,6 +21,9 @@ PINS = {
     "hash_join": (5, 14, 1783),
     "decision_tree": (5, 14, 2571),
     "sparse_dot": (3, 10, 1521),
+    "complex_multiply": (2, 7, 266),
+    "polynomial": (2, 9, 267),
+    "chromaticity": (3, 10, 358),
 }
 
 

@@ -1,0 +1,33 @@
+"""`dae audit`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dae.cli.options import TargetOption
+from dae.errors import DaeError
+from dae.host.build import build_kernel
+from dae.host.loading import load_kernel
+from dae.target import load_target
+
+
+def audit(
+    subject: Annotated[str, typer.Argument(metavar="DIR|KERNEL", help="A build's folder, or a kernel to build.")],
+    target: TargetOption = None,
+    brief: Annotated[bool, typer.Option("--brief", help="Leave out the table of operations.")] = False,
+) -> None:
+    """Judge how tight a schedule is, without trusting the scheduler."""
+    from dae.host.audit import audit_folder, audit_schedule, calibrate  # here, so that other commands start quickly
+    from dae.report.audit import describe_findings, describe_operations, verdict
+
+    path = Path(subject)
+    if path.is_dir():
+        if target:
+            raise DaeError(f"{path} was built for a target already\n  help: leave out --target, or name the kernel")
+        found = audit_folder(path)
+    else:
+        found = audit_schedule(build_kernel(load_kernel(subject), load_target(target)).schedule)
+    print(f"calibrated on {calibrate()} rigid kernels")
+    print(*([] if brief else describe_operations(found)), *describe_findings(found), verdict(found), sep="\n")
+    raise typer.Exit(int(bool(found.unexcused)))
