@@ -7,6 +7,7 @@ import typer
 
 from dae.cli.options import TargetOption
 from dae.errors import DaeError
+from dae.examples import EXAMPLE_NAMES
 from dae.host.build import build_kernel
 from dae.host.loading import load_kernel
 from dae.target import load_target
@@ -22,7 +23,7 @@ def audit(
     from dae.report.audit import describe_findings, describe_operations, verdict
 
     path = Path(subject)
-    if path.is_dir():
+    if path.is_dir() or not (subject in EXAMPLE_NAMES or path.is_file() or ":" in subject or path.suffix == ".py"):
         if target:
             raise DaeError(f"{path} was built for a target already\n  help: leave out --target, or name the kernel")
         found = audit_folder(path)
