@@ -34,7 +34,7 @@ def read_matrix_market(path: Path, rng: np.random.Generator) -> dict[str, object
         from scipy.io import mminfo, mmread
         from scipy.sparse import csr_array
     except ImportError:
-        raise DaeError("reading Matrix Market needs SciPy\n  help: pip install 'dae-fabric[sparse]'") from None
+        raise DaeError("reading Matrix Market needs SciPy\n  help: pip install scipy") from None
     text = path.read_text(encoding="utf-8-sig", errors="replace").encode()
     *sizes, _, field, _ = mminfo(io.BytesIO(text))
     if max(sizes) > MAX_SIZE:

@@ -8,7 +8,7 @@ from typing import Any
 
 from dae.errors import DaeError
 
-INSTALL_EXTRA = "pip install 'dae-fabric[sweep]'"
+INSTALL_EXTRA = "pip install 'dask[distributed]' matplotlib"
 _CONNECT_SECONDS = 10
 
 
