@@ -65,7 +65,7 @@ def plan_mapping(program: Program, target: FabricTarget, mapping: Mapping, sizes
     arrays = {array.name: n for n, array in enumerate(nest.program.arrays)}
     plan = Plan(Tiling(nest, splits, target), staged, frozenset(_find(arrays, a, "array") for a in mapping.lines))
     plan.screen()
-    for array in plan.lines.difference(window.array for window in plan.windows if window.lined):
+    for array in plan.lines - plan.lined:
         reason = f"no row of `{nest.program.arrays[array].name}` is read again by the next row of a stencil"
         raise MappingRefusedError("staging", reason)
     for loop in mapping.loops:

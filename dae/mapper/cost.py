@@ -6,22 +6,24 @@ comes the time that one token takes to cross the pipeline, and whatever has to w
 
 from collections import Counter
 from collections.abc import Hashable
+from math import prod
 from typing import NamedTuple
 
 from dae.ir.cells import Check, Op, Store, Val
 from dae.ir.program import TOP
-from dae.mapper.plan import Plan
+from dae.mapper.plan import Plan, Requests
 from dae.mapper.staging import Fill, is_double
 
-Work = Counter[Hashable]  # the cycles for which each loop and each port is busy
+Work = Counter[Hashable]  # how long each loop and each port is busy
+_SCALE = 1024  # units of work to a cycle, since an average tile may make part of a request
 
 MEAN_ERROR, WORST_ERROR = 0.02, 0.05  # as benchmarks/cost_model.py measures them
 
-_START = 0  # cycles, from `start` to the first loop and from the last answer to `done`
 _TRIP = 5  # what a trip to memory takes beyond the memory's latency
 _WRITE = 2  # likewise, for a write that nothing waits for but `done`
 _LOCAL_TRIP = 1 + _TRIP
 _SLOW_OPS = {"mul": 1.5, "add": 0.3, "sub": 0.3, "min": 0.5, "max": 0.5, "lt": 0.3, "ult": 0.3, "mux": 0.15}
+_SHARED_PRODUCT = 6  # a trip to a multiplier that two nests share
 _DIVISIONS = ("floordiv", "mod")
 
 
@@ -36,47 +38,55 @@ class Cost(NamedTuple):
 
 def price(plan: Plan) -> Cost:
     costs = [price_root(plan, root) for root in plan.nest.children[TOP]]
-    return Cost(sum(cost.busy for cost in costs), sum(cost.latency for cost in costs) + _START)
+    return Cost(sum(cost.busy for cost in costs), sum(cost.latency for cost in costs))
 
 
 def price_root(plan: Plan, root: int) -> Cost:
-    model = _Model(plan)
-    work = model.loop(root)
-    for each in plan.requests:
-        if not each.path and root in plan.nest.program.nest(each.access) and not each.fill:
-            work[each.array, each.write] += each.each_tile
+    """Full tiles and those that a loop's end cuts short may each have a different bottleneck."""
+    nest, tiling, model = plan.nest, plan.tiling, _Model(plan, full=False)
+    loops = [k for k in nest.loops if root in nest.program.nests[k] and tiling.tiles(k) > 1]
+    work, full_share = model.root(root), prod(nest.trips[k] // tiling[k].size / tiling.tiles(k) for k in loops)
     busy = _busiest(work)
+    if full_share < 1:
+        full = _times(_Model(plan, full=True).root(root), full_share)
+        busy = _busiest(full) + _busiest(work - full)
     return Cost(busy + model.once, model.crossing(root, None))
 
 
 def _busiest(work: Work) -> int:
-    return max(work.values(), default=0)
+    return round(max(work.values(), default=0) / _SCALE)
 
 
-def _times(work: Work, count: int) -> Work:
-    return Counter({user: cycles * count for user, cycles in work.items()})
+def _in_turn(loop: int, cycles: int) -> Work:
+    return Counter({("in turn", loop): _SCALE * cycles})
+
+
+def _times(work: Work, count: float) -> Work:
+    return Counter({user: round(cycles * count) for user, cycles in work.items()})
 
 
 class _Model:
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, full: bool) -> None:
+        self.full = full  # whether to take every tile as full
         self.plan, self.nest, self.tiling = plan, plan.nest, plan.tiling
         self.once = 0  # cycles that nothing overlaps, and that do not repeat
+
+    def root(self, k: int) -> Work:
+        work = self._filled(k)
+        for each in self.plan.requests:
+            if not each.path and not each.fill and k in self.nest.program.nest(each.access):
+                work[each.array, each.write] += self._made(each, 1)
+        return work
+
+    def _made(self, requests: Requests, tiles: int) -> int:
+        return round(_SCALE * tiles * (requests.each_full_tile if self.full else requests.each_tile))
 
     def loop(self, k: int) -> Work:
         """The work of one instance of a loop."""
         parts = [self._filled(child) for child in self.nest.children[k]]
         if self._waits_for_memory(k):
             crossings = sum(self.crossing(child, None) for child in self.nest.children[k])
-            parts = [Counter({("in turn", k): sum(map(_busiest, parts)) + crossings})]
-        return (
-            self._repeated(k, None, sum(parts, Counter()))
-            if self.nest.program.parent(k) != TOP
-            else self._root(k, parts)
-        )
-
-    def _root(self, k: int, parts: list[Work]) -> Work:
-        for fill in self._fills(k):
-            self.once += _busiest(self._fill(fill)) + self.crossing(k, fill)
+            parts = [_in_turn(k, sum(map(_busiest, parts)) + crossings)]
         return self._repeated(k, None, sum(parts, Counter()))
 
     def _waits_for_memory(self, k: int) -> bool:
@@ -85,11 +95,12 @@ class _Model:
 
     def _repeated(self, k: int, fill: Fill | None, body: Work) -> Work:
         pace = self.tiling[k].pace
-        tile = _times(body, pace) + Counter({(fill, k): pace})
+        tiles = self.tiling.tiles(k)
+        work = _times(body, tiles * pace) + Counter({(fill, k): _SCALE * tiles * pace})
         for each in self.plan.requests:
             if each.path and each.path[-1] == k and (each.fill == fill or (each.fill and k < each.fill.across)):
-                tile[each.array, each.write] += each.each_tile
-        return _times(tile, self.tiling.tiles(k))
+                work[each.array, each.write] += self._made(each, tiles)
+        return work
 
     def _fills(self, across: int) -> list[Fill]:
         return [fill for fill in self.plan.fills if fill.across == across]
@@ -106,15 +117,17 @@ class _Model:
         if not fills:
             return work
         filling = sum(map(self._fill, fills), Counter[Hashable]())
-        turnaround = 2 * _LOCAL_TRIP + self._trips(k, None) * (self.plan.target.memory_latency + _TRIP)
-        in_turn = _busiest(filling) + _busiest(work) + turnaround
+        # A fill's reads run ahead, so only its writes wait for the buffer to be free.
+        writing = sum(prod(self.tiling.tiles(j) * self.tiling[j].pace for j in fill.loops) for fill in fills)
+        trips = self._trips(k, None) * (self.plan.target.memory_latency + _TRIP)
+        in_turn = writing + _LOCAL_TRIP + self._queued(k, None, write=False) + trips + _busiest(work)
         self.once += sum(self.crossing(k, fill) for fill in fills)
         if not self.tiling.depth(self.nest.program.nests[k][:-1]):
             self.once += sum(_busiest(self._fill(fill)) for fill in fills)
             return work
         if not is_double(self.tiling, fills[0]):
-            return work + filling + Counter({("in turn", k): in_turn})
-        both = work + filling + Counter({("in turn", k): in_turn // 2})
+            return work + filling + _in_turn(k, in_turn)
+        both = work + filling + _in_turn(k, in_turn // 2)
         self.once += max(0, _busiest(filling) + _busiest(work) - _busiest(both))
         return both
 
@@ -138,29 +151,43 @@ class _Model:
     def _trips(self, loop: int, fill: Fill | None) -> int:
         return int(self._longest(loop, fill, {k: 1.0 for k in self.nest.loads if self._is_external(k, fill)}))
 
+    def _queued(self, loop: int, fill: Fill | None, write: bool) -> int:
+        """The extra stages of the port with most sites, each of which has a stage to itself."""
+        sites: Counter[int] = Counter()
+        for each in self.plan.requests:
+            if (each.fill, each.write) == (fill, write) and (fill or loop in each.path):
+                sites[each.array] += each.sites
+        return max([1, *sites.values()]) - 1
+
+    def _write_cycles(self, k: int, store: Store) -> int:
+        """The next nest starts at once, unless it needs what this one wrote."""
+        nest, latency = self.nest, self.plan.target.memory_latency
+        end = nest.program.ends[nest.program.nest(k)[0]]
+        later = {access.array for j, access in nest.accesses.items() if j > end}
+        if not self._is_external(k, None):
+            return _LOCAL_TRIP
+        return latency + _TRIP if store.array in later else 0 if later else latency + _WRITE
+
     def crossing(self, loop: int, fill: Fill | None) -> int:
         """The cycles that one token takes to pass through a nest, or through a fill."""
         nest, tiling, latency = self.nest, self.tiling, self.plan.target.memory_latency
         program, cells = nest.program, self._cells(loop, fill)
+        shared = self.plan.products.total() > self.plan.target.multipliers
         weights: dict[int, float] = {}
         for k in cells:
             cell = program.cells[k]
             if k in nest.loads:
                 weights[k] = latency + _TRIP if self._is_external(k, fill) else _LOCAL_TRIP
             elif isinstance(cell, Store):
-                weights[k] = latency + _WRITE if self._is_external(k, fill) else _LOCAL_TRIP
+                weights[k] = self._write_cycles(k, cell)
             elif isinstance(cell, Op) and cell.op in _DIVISIONS:
                 weights[k] = nest.range(cell.args[0]).type.bits
             elif isinstance(cell, Op):
-                weights[k] = _SLOW_OPS.get(cell.op, 0.0)
+                weights[k] = _SLOW_OPS.get(cell.op, 0.0) + _SHARED_PRODUCT * (shared and cell.op == "mul")
             elif k in program.nexts.values():
                 weights[k] = 0.5 + 0.3 * (tiling[program.scopes[k]].size - 1).bit_length()
         loops = fill.loops if fill else [k for k in cells if k in nest.loops]
-        sites: Counter[tuple[int, bool]] = Counter()
-        for each in self.plan.requests:
-            if each.fill == fill and (fill or loop in each.path):
-                sites[each.array, each.write] += each.sites
-        queued = sum(max((n - 1 for (_, w), n in sites.items() if w == write), default=0) for write in (False, True))
+        queued = self._queued(loop, fill, write=False) + self._queued(loop, fill, write=True)
         checks = any(isinstance(program.cells[k], Check) for k in cells)
         stages = tiling.depth(loops) + queued + checks + (_LOCAL_TRIP if fill else 0)
         return round(self._longest(loop, fill, weights) + stages)

@@ -95,8 +95,10 @@ class _Lowerer:
         self.accesses.forget(self.nest.stored[k])
         self.checked = checked
 
-    def _open(self, k: int) -> None:
-        windows = [window for window in self.plan.windows if window.loop == k and (window.slid or window.lined)]
+    def _open(self, k: int, fill: Fill | None = None) -> None:
+        windows = [
+            each for each in self.plan.windows if (each.loop, each.fill) == (k, fill) and (each.slid or each.lined)
+        ]
         sliders = [Slider(self.accesses, window) for window in windows]
 
         def enter(tile: Val) -> None:
@@ -163,7 +165,7 @@ class _Lowerer:
             self.buffers[k] = len(out.arrays) - 1, fill, out.depth
         held, self.accesses.held = self.accesses.held, {}  # a fill makes its own loads
         for loop in fill.loops:
-            copies.open(loop)
+            self._open(loop, fill)
         for k in fill.cells:
             self._cell(k)
         for k in fill.checks:

@@ -11,7 +11,7 @@ from dae.passes.hoist import hoist_accesses
 from dae.passes.order import NORMALISING, reads_ahead
 from dae.passes.reductions import detach_reductions
 from dae.passes.rewrite import Rewriter
-from dae.passes.share_accesses import share_loads
+from dae.passes.share_accesses import share_loads, sink_stores
 from dae.target import FabricTarget
 
 _MOST_ACCESSES = 48  # dependence analysis looks at every pair
@@ -37,25 +37,21 @@ def normal_form(program: Program, target: FabricTarget) -> Program:
 def accumulate_in_registers(program: Program) -> Program:
     """Turns `c[i, j] += ...` into a carry, which shows it to be a reduction."""
     hoisted = hoist_accesses(program, True)
-    return hoisted if hoisted is program else detach_reductions(_OverwrittenStores(share_loads(hoisted, True)).run())
+    return hoisted if hoisted is program else detach_reductions(_OverwrittenStores(sink_stores(hoisted)).run())
 
 
 class _OverwrittenStores(Rewriter):
     """Drops the `c[i, j] = 0` before a sum, once the sum's own store follows it with no load between."""
 
     def rewrite(self, k: int, cell: Cell) -> Operand:
-        if isinstance(cell, Store):
-            later = ((j, other) for j, other in self.program.each(Access) if j > k and other.array == cell.array)
-            j, other = next(later, (k, None))
-            beside = isinstance(other, Store) and self.program.scopes[j] == self.program.scopes[k]
-            if (
-                other
-                and beside
-                and (other.index, other.safe) == (cell.index, cell.safe)
-                and other.guard in (TRUE, cell.guard)
-            ):
-                return FALSE
-        return self.copy(cell)
+        return FALSE if isinstance(cell, Store) and self._is_overwritten(k, cell) else self.copy(cell)
+
+    def _is_overwritten(self, k: int, store: Store) -> bool:
+        later = ((j, other) for j, other in self.program.each(Access) if j > k and other.array == store.array)
+        j, other = next(later, (k, None))
+        if not isinstance(other, Store) or self.program.scopes[j] != self.program.scopes[k]:
+            return False
+        return (other.index, other.safe) == (store.index, store.safe) and other.guard in (TRUE, store.guard)
 
 
 def numbered(names: Iterable[str]) -> list[str]:

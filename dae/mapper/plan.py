@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from math import prod
@@ -24,7 +25,7 @@ MOST_PACE = 128
 
 
 class Requests(NamedTuple):
-    """Sites on one port, and how many requests they make in each tile of the last loop of `path`."""
+    """Sites on one port, and how many requests they make, on average, in each tile of the last loop of `path`."""
 
     access: int
     array: int
@@ -32,7 +33,8 @@ class Requests(NamedTuple):
     fill: Fill | None
     path: tuple[int, ...]
     sites: int
-    each_tile: int
+    each_tile: float
+    each_full_tile: float  # of those that no loop's end cuts short
 
 
 @dataclass(frozen=True)
@@ -59,8 +61,13 @@ class Plan:
             loops += [MappedLoop(rank, tiling[k].pace, "word")] * (tiling[k].pace > 1)
             loops += [MappedLoop(rank, tiling[k].unroll, "register")] * (tiling[k].unroll > 1)
         staged = (Staging(nest.load_names[k], nest.ranks[across]) for k, across in sorted(self.staged.items()))
-        lines = (nest.program.arrays[array].name for array in sorted(self.lines))
+        lines = (nest.program.arrays[array].name for array in sorted(self.lined))
         return Mapping(tuple(loops), tuple(staged), tuple(lines))
+
+    @property
+    def lined(self) -> set[int]:
+        """Of the arrays that may have line buffers, those that do."""
+        return {window.array for window in self.windows if window.lined} if self.lines else set()
 
     @cached_property
     def fills(self) -> list[Fill]:
@@ -125,7 +132,7 @@ class Plan:
         copies = max(map(tiling.copies, nests))
         if (copies > MOST_COPIES or self.cells > MOST_CELLS) and self.multipliers <= self.target.multipliers:
             raise MappingRefusedError("size", f"it passes {MOST_COPIES} copies of a body, or {MOST_CELLS} operations")
-        needs = {
+        needs: dict[str, Callable[[], int]] = {
             "multipliers": lambda: self.multipliers,
             "loop_depth": lambda: max(map(tiling.depth, nests)),
             "scratchpad_bytes": lambda: self.scratchpad_bytes,
@@ -149,7 +156,7 @@ class Plan:
     def total(self, requests: Requests) -> int:
         *outer, last = requests.path or [TOP]
         rounds = prod(self.tiling.tiles(loop) * self.tiling[loop].pace for loop in outer)
-        return requests.each_tile * (1 if last == TOP else rounds * self.tiling.tiles(last))
+        return round(requests.each_tile * (1 if last == TOP else rounds * self.tiling.tiles(last)))
 
     @cached_property
     def _ports(self) -> list[tuple[int, list[Window]]]:
@@ -193,19 +200,21 @@ class Plan:
         tiling, fill, layout = self.tiling, window.fill, window.layouts[0]
         path = self.nest.program.nests[window.loop]
         path = tuple(each for each in path if not fill or each < fill.across or each in fill.loops)
-        slid, lined = len(window.slid), len(window.lined)
-        sites = len(window.words) - slid - lined
-        beats = tiling[window.loop].pace if layout.level.beat else 1
-        found = [
+        write, beats = layout.access not in self.nest.loads, tiling[window.loop].pace if layout.level.beat else 1
+        fresh = [word for word in window.words if word not in window.slid and word not in window.lined]
+        kinds = [(fresh, path, beats, TOP)]
+        for words, around, first, each in (
+            (window.slid, path[:-1], window.loop, 1),
+            (window.lined, path[:-2], TOP, len(window.lined) and tiling.tiles(window.loop)),
+        ):
+            if words:
+                kinds.append(([*words], around, each * (tiling[around[-1]].pace if around else 1), first))
+        return [
             Requests(
-                layout.access, window.array, layout.access not in self.nest.loads, fill, path, sites, sites * beats
+                layout.access, window.array, write, fill, at, len(words), *(n * each for n in window.made(words, first))
             )
+            for words, at, each, first in kinds
         ]
-        for count, around, each in ((slid, path[:-1], 1), (lined, path[:-2], lined and tiling.tiles(window.loop))):
-            if count:
-                paces = tiling[around[-1]].pace if around else 1
-                found.append(Requests(layout.access, window.array, False, fill, around, count, count * each * paces))
-        return found
 
 
 def _products(nest: Nest, k: int) -> list[tuple[int, ...]]:

@@ -18,7 +18,7 @@ from dae.mapper.tiling import Split, Tiling, widest
 from dae.target import FabricTarget
 
 LEAST_GAIN = 1.1  # a nest that would not run this much faster is left alone
-TIE = 1.02  # of plans this close to the fastest, the smallest wins
+TIE = 1.03  # of plans this close to the fastest, the smallest wins
 _NOISE = 3  # cycles that are not worth searching for
 _LEAST_FILL = 16  # cycles that staging adds before a nest can start
 _MOST_UNROLL = 64

@@ -1,10 +1,13 @@
 """Accesses that move through an array together, such as the taps of a stencil, and what they save by it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import count
+from math import ceil, prod
 
 from dae.ir.cells import Const, Val
-from dae.ir.integers import IntType
+from dae.ir.integers import Interval, IntType
 from dae.ir.program import TOP, Array
 from dae.mapper.staging import Fill
 from dae.mapper.words import Atom, Layout, Word
@@ -55,12 +58,46 @@ class Window:
         """The loop that moves it from row to row, if line buffers are wanted and can follow that."""
         tiling, terms = self.layouts[0].tiling, self.layouts[0].terms
         nest = tiling.nest
-        if not (self.has_lines and self._slides) or (rows := nest.program.parent(self.loop)) == TOP:
+        if not (self.has_lines and self._slides and not self.fill) or (rows := nest.program.parent(self.loop)) == TOP:
             return None
         others = [atom.value for axis in terms for atom, _ in axis if atom.value != Val(rows)]
         steady = rows not in nest.varying(*others, *nest.loops[self.loop].operands)
         plain = tiling[rows].pace == 1 and not tiling.is_one_tile(rows)
         return rows if steady and plain and self.array not in nest.stored[rows] else None
+
+    def made(self, words: Collection[Word], first: int) -> tuple[float, float]:
+        """How many of these words are asked for, in an average tile and in a full one, at the start of loop `first`.
+
+        A tile that passes its loop's end has words outside the array, and those are not.
+        """
+        tiling = self.layouts[0].tiling
+        loops = {loop for layout in self.layouts for loop in tiling.nest.varies[layout.access]}
+        if all(tiling.tiles(loop) * tiling[loop].size == tiling.nest.trips[loop] for loop in loops):
+            return len(words), len(words)
+        share = cache(lambda axis, offset: self._share_in_range(axis, offset, first))
+        shares = [list(map(share, count(), word.offsets)) for word in words]
+        return sum(prod(mean for mean, _ in axes) for axes in shares), sum(
+            prod(full for _, full in axes) for axes in shares
+        )
+
+    def _share_in_range(self, axis: int, offset: int, first: int) -> tuple[float, float]:
+        layout, extent = self.layouts[0], self._source.shape[axis]
+        tiling, nest = layout.tiling, layout.tiling.nest
+        terms = [(atom, scale) for atom, scale in layout.terms[axis] if atom != Atom(Val(first))]
+        values = {atom.value for atom, _ in terms}
+        loops = [value.k for value in values if isinstance(value, Val) and value.k in nest.loops]
+        if not isinstance(extent, Const) or len(values) > min(1, len(loops)):
+            return 1.0, 1.0
+        low, high = 0, extent.c - 1
+        if layout.access not in nest.loads:  # a store is masked at the loop's end, even inside its array
+            low, high = nest.range(nest.accesses[layout.access].index[axis]).meet(Interval(low, high))
+        if layout.aligned and axis == len(layout.terms) - 1:
+            low, high = low // layout.lanes, high // layout.lanes
+        steps = prod(tiling[loops[0]].pace if atom.beat else tiling.tiles(loops[0]) for atom, _ in terms)
+        step = min((scale for _, scale in terms), key=abs, default=1)
+        near, far = (low - offset, high - offset) if step > 0 else (offset - high, offset - low)
+        share = len(range(max(0, -(-near // abs(step))), min(steps, far // abs(step) + 1))) / steps
+        return share, ceil(share) if loops and tiling.tiles(loops[0]) > 1 else share
 
     @property
     def chunks(self) -> list[range]:
@@ -86,7 +123,9 @@ class Window:
         """Whether the words are known from counters alone as each tile starts."""
         layout = self.layouts[0]
         nest, values = layout.tiling.nest, (atom.value for terms in layout.terms for atom, _ in terms)
-        if self.fill or self.loop == TOP or layout.level.beat or not layout.aligned or layout.apart:
+        if self.loop == TOP or layout.level.beat or not layout.aligned or layout.apart:
+            return False
+        if self.fill and self.loop not in self.fill.loops:
             return False
         direct = not any(each.access in nest.indirect for each in self.layouts)
         return direct and not any(nest.program.inside(value, self.loop) and value != Val(self.loop) for value in values)

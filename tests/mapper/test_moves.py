@@ -58,11 +58,7 @@ def test_a_saturating_sum_keeps_its_order_while_rows_run_together():
 
 def test_each_id_is_translated_once():
     played = check_rtl(kernels.gathered, replace(TARGET, multipliers=8, memory_latency=32), None, gathering())
-    assert {name: played.counters.ports[name].reads for name in ("ids", "where", "b")} == {
-        "ids": 12,
-        "where": 12,
-        "b": 24,
-    }
+    assert [played.counters.ports[name].reads for name in ("ids", "where", "b")] == [12, 12, 12 * 8 // 4]
 
 
 @pytest.mark.parametrize("spoiled", [{"last_id": 12}, {"last_place": 32}])
