@@ -119,7 +119,7 @@ class _Model:
         filling = sum(map(self._fill, fills), Counter[Hashable]())
         # A fill's reads run ahead, so only its writes wait for the buffer to be free.
         writing = sum(prod(self.tiling.tiles(j) * self.tiling[j].pace for j in fill.loops) for fill in fills)
-        trips = self._trips(k, None) * (self.plan.target.memory_latency + _TRIP)
+        trips = self._trips(k, None) * (self.plan.target.memory_latency + _TRIP) or _LOCAL_TRIP
         in_turn = writing + _LOCAL_TRIP + self._queued(k, None, write=False) + trips + _busiest(work)
         self.once += sum(self.crossing(k, fill) for fill in fills)
         if not self.tiling.depth(self.nest.program.nests[k][:-1]):

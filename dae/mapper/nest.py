@@ -155,4 +155,4 @@ class Nest(Dependences):
         """The roots that rely on hazard units or on carried stores, which copies of a body would defeat."""
         scopes = self.program.scopes
         pairs = ((k, x, y) for k, found in self.carried.items() for x, y in found)
-        return {self.program.nests[k][0] for k, x, y in pairs if x in self.loads and scopes[x] == scopes[y]}
+        return {self.program.nests[k][0] for k, x, y in pairs if {x, y} & {*self.loads} and scopes[x] == scopes[y]}

@@ -114,7 +114,7 @@ class _RootSearch:
     def _reaches(self, bound: int, plans: Iterable[Plan]) -> bool:
         """Prices plans until one keeps up with the bound. Splitting or staging more could only delay that one."""
         for plan in plans:
-            if plan.mapping != self.start.plan.mapping and self._fits(plan):
+            if plan.mapping != self.start.plan.mapping and plan.lines == plan.lined and self._fits(plan):
                 self.found.priced += 1
                 self.effort += _PRICING_EFFORT + plan.cells
                 self.rivals.append(Priced(plan, price(plan).cycles))

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import count
+from itertools import count, product
 from math import ceil, prod
 
 from dae.ir.cells import Const, Val
@@ -13,6 +13,7 @@ from dae.mapper.staging import Fill
 from dae.mapper.words import Atom, Layout, Word
 
 _CHUNK_BITS = 32
+_MOST_STARTS = 64  # that are counted one by one, on an axis that several loops move along
 _WIDEST_GAP, _MOST_WORDS = 4, 64  # bound what is added to a window
 
 
@@ -83,21 +84,24 @@ class Window:
     def _share_in_range(self, axis: int, offset: int, first: int) -> tuple[float, float]:
         layout, extent = self.layouts[0], self._source.shape[axis]
         tiling, nest = layout.tiling, layout.tiling.nest
-        terms = [(atom, scale) for atom, scale in layout.terms[axis] if atom != Atom(Val(first))]
-        values = {atom.value for atom, _ in terms}
-        loops = [value.k for value in values if isinstance(value, Val) and value.k in nest.loops]
-        if not isinstance(extent, Const) or len(values) > min(1, len(loops)):
+        ramps = []  # for each counter, how many values it takes, and how far each moves the index
+        for atom, scale in layout.terms[axis]:
+            if not isinstance(atom.value, Val) or (loop := atom.value.k) not in nest.loops:
+                return 1.0, 1.0
+            ramps.append((tiling[loop].pace if atom.beat else 1 if loop == first else tiling.tiles(loop), scale))
+        *short, (steps, step) = sorted(ramps) or [(1, 1)]
+        if not isinstance(extent, Const) or prod(n for n, _ in short) > _MOST_STARTS:
             return 1.0, 1.0
         low, high = 0, extent.c - 1
         if layout.access not in nest.loads:  # a store is masked at the loop's end, even inside its array
             low, high = nest.range(nest.accesses[layout.access].index[axis]).meet(Interval(low, high))
         if layout.aligned and axis == len(layout.terms) - 1:
             low, high = low // layout.lanes, high // layout.lanes
-        steps = prod(tiling[loops[0]].pace if atom.beat else tiling.tiles(loops[0]) for atom, _ in terms)
-        step = min((scale for _, scale in terms), key=abs, default=1)
-        near, far = (low - offset, high - offset) if step > 0 else (offset - high, offset - low)
-        share = len(range(max(0, -(-near // abs(step))), min(steps, far // abs(step) + 1))) / steps
-        return share, ceil(share) if loops and tiling.tiles(loops[0]) > 1 else share
+        starts = [offset + sum(at) for at in product(*(range(0, n * scale, scale) for n, scale in short))]
+        gaps = [(low - start, high - start) if step > 0 else (start - high, start - low) for start in starts]
+        made = sum(len(range(max(0, -(-near // abs(step))), min(steps, far // abs(step) + 1))) for near, far in gaps)
+        share = made / steps / len(starts)
+        return share, ceil(share) if any(not atom.beat for atom, _ in layout.terms[axis]) else share
 
     @property
     def chunks(self) -> list[range]:

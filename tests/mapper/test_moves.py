@@ -118,6 +118,7 @@ def test_a_refusal_names_its_limit(kernel, forced, settings, limit):
     [
         (kernels.chase, {}),
         (kernels.two_faults, {}),
+        (kernels.wavefront, {}),
         (kernels.gemm, {"agu": False}),
         (kernels.gemm, {"multipliers": 1}),
     ],
