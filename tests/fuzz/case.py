@@ -61,7 +61,8 @@ def random_case(seed):
         "queue_depth": rng.choice((None, 2)),
         "clock_mhz": rng.randint(50, 400),
         "read_ahead": rng.random() < 0.7,
-        "multipliers": 1000,
+        "multipliers": (1000, 1, 2)[seed % 3],
+        "dividers": (4, 1)[seed % 2],
     }
     return Case(source, target, seed, [_random_run(rng, parameters) for _ in range(_RUNS)])
 

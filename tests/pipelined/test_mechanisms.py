@@ -168,7 +168,22 @@ def test_one_pipelined_divider_gives_quotient_and_remainder():
     assert count(divide, Compute) == 1 and run.cycles < len(a) + 3 * 64 + 24
 
 
-def test_a_load_that_feeds_only_a_check_is_not_made_twice():
+@pytest.mark.parametrize(("multipliers", "interval"), [(6, 1), (5, 2), (3, 2), (2, 3), (1, 6)])
+def test_products_share_multipliers_at_the_lowest_interval(multipliers, interval):
+    @kernel
+    def cross(a: i16[:], b: i16[:], c: i16[:], d: i16[:], out: i32[:]) -> None:
+        for i in range(len(out)):
+            out[i] = a[i] * b[i] ^ a[i] * c[i] ^ a[i] * d[i] ^ b[i] * c[i] ^ b[i] * d[i] ^ c[i] * d[i]
+
+    rng = np.random.default_rng(0)
+    calls = [[*rng.integers(-32768, 32768, (4, n), np.int16), np.zeros(n, np.int32)] for n in (60, 120, 30)]
+    design = design_of(cross, multipliers=multipliers)
+    short, long, _ = agree(cross, design, calls, [TIMED, TIMED, HOSTILE[0]])
+    assert units(scheduled(cross, multipliers=multipliers).program, "multiplier") == multipliers
+    assert long.cycles - short.cycles == 60 * interval
+
+
+def test_an_element_that_is_named_twice_is_loaded_once():
     assert count(CASES["relax_edges"][0], Read) == 5
 
 
