@@ -28,6 +28,7 @@ app.command("map")(map_kernel)
 
 def main() -> None:
     gc.freeze()  # the modules live as long as the command, so collections need not walk them
+    gc.set_threshold(50_000)  # passes make many small objects, and few cycles
     run_command(app)
 
 

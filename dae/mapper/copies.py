@@ -39,7 +39,7 @@ class Copies:
         for point in self.tiling.points(self.spread[k]):
             self._values[k, tuple(point.values())] = self.out.name(make(point), name)
 
-    def open(self, k: int, enter: Callable[[Val], None] = lambda _: None) -> None:
+    def open(self, k: int, wanted: Operand, enter: Callable[[Val], None]) -> None:
         """Where the copies of an outer loop disagree on this one's trips, it runs for the longest."""
         out, loop, split = self.out, self.nest.loops[k], self.tiling[k]
         points = self.tiling.points(self.nest.bounded_by(k))
@@ -47,7 +47,7 @@ class Copies:
         trips = self.tree(
             "max", [out.op("mux", r, self.at(loop.trips, p), FALSE) for r, p in zip(real, points, strict=True)]
         )
-        guard = out.any_of(*(self.at(loop.guard, point) for point in points))
+        guard = out.all_of(wanted, out.any_of(*(self.at(loop.guard, point) for point in points)))
         tile, beat, skew = FALSE, FALSE, self.tiling.skew(k)
         if not self.tiling.is_one_tile(k):
             tiles = self._tiles(out.op("add", trips, Const(skew)), split.size)
@@ -84,6 +84,11 @@ class Copies:
     def has_trips(self, k: int, point: Point) -> Operand:
         loop = self.nest.loops[k]
         return self.out.all_of(self.at(loop.guard, point), self.out.op("lt", FALSE, self.at(loop.trips, point)))
+
+    def entered(self, loops: Iterable[int]) -> Operand:
+        """Whether each of these loops has trips in some copy."""
+        copies = ([self.has_trips(k, point) for point in self.tiling.points(self.nest.bounded_by(k))] for k in loops)
+        return self.out.all_of(*(self.out.any_of(*each) for each in copies))
 
     def sum(self, terms: Iterable[tuple[Operand, int]], constant: int) -> Operand:
         """Outer terms are summed first, so that their sum is hoisted."""

@@ -10,7 +10,7 @@ from dae.mapper.accesses import Accesses
 from dae.mapper.copies import Copies
 from dae.mapper.plan import Plan
 from dae.mapper.sliding import Slider
-from dae.mapper.staging import Fill, buffer, is_double
+from dae.mapper.staging import Fill, buffer, is_box, is_double
 from dae.mapper.tiling import Point
 
 
@@ -105,7 +105,17 @@ class _Lowerer:
             for slider in sliders:
                 slider.enter(tile)
 
-        self.copies.open(k, enter)
+        self.copies.open(k, self._is_reached(k, fill), enter)
+
+    def _is_reached(self, k: int, fill: Fill | None) -> Operand:
+        """A loop that Python skips may be of any length, so it is not enough to mask its body."""
+        nest, program, entered = self.nest, self.program, self.copies.entered
+        dissolved = filter(self.tiling.is_one_tile, program.nests[fill.across if fill else k][:-1])
+        if fill is None:
+            return entered(dissolved)
+        paths = ([j for j in program.nest(user) if j >= fill.across] for user in (*fill.loads, *fill.checks))
+        known = ([j for j in path if j not in fill.loops and is_box(nest, fill.across, (j,))] for path in paths)
+        return self.out.all_of(entered(dissolved), self.out.any_of(*map(entered, known)))
 
     def _regroups(self, loop: int) -> bool:
         return self.tiling[loop].size > 1

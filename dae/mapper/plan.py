@@ -202,13 +202,14 @@ class Plan:
         path = tuple(each for each in path if not fill or each < fill.across or each in fill.loops)
         write, beats = layout.access not in self.nest.loads, tiling[window.loop].pace if layout.level.beat else 1
         fresh = [word for word in window.words if word not in window.slid and word not in window.lined]
-        kinds = [(fresh, path, beats, TOP)]
+        kinds, handed = [(fresh, path, beats, TOP)], window.handed_on(path[-2]) if path[1:] else []
         for words, around, first, each in (
-            (window.slid, path[:-1], window.loop, 1),
-            (window.lined, path[:-2], TOP, len(window.lined) and tiling.tiles(window.loop)),
+            ([word for word in window.slid if word not in handed], path[:-1], window.loop, 1),
+            (handed, path[:-2], window.loop, 1),
+            ([*window.lined], path[:-2], TOP, len(window.lined) and tiling.tiles(window.loop)),
         ):
             if words:
-                kinds.append(([*words], around, each * (tiling[around[-1]].pace if around else 1), first))
+                kinds.append((words, around, each * (tiling[around[-1]].pace if around else 1), first))
         return [
             Requests(
                 layout.access, window.array, write, fill, at, len(words), *(n * each for n in window.made(words, first))

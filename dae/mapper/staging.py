@@ -28,7 +28,7 @@ def stageable(nest: Nest, k: int) -> list[int]:
     """The loops across which a load may be staged."""
     around, varies = nest.program.nest(k), nest.varies[k]
     repeating = [loop for loop in around if loop not in varies and loop < max(varies, default=loop)]
-    return [loop for loop in repeating if _is_box(nest, loop, varies) and _cone(nest, k, loop) is not None]
+    return [loop for loop in repeating if is_box(nest, loop, varies) and _cone(nest, k, loop) is not None]
 
 
 def plan_fills(tiling: Tiling, staged: dict[int, int]) -> list[Fill]:
@@ -71,7 +71,7 @@ def size_in_bytes(array: Array) -> int:
     return prod(extent.c for extent in array.shape if isinstance(extent, Const)) * array.element.bits // 8
 
 
-def _is_box(nest: Nest, across: int, loops: tuple[int, ...]) -> bool:
+def is_box(nest: Nest, across: int, loops: tuple[int, ...]) -> bool:
     """Whether the bounds of these loops are known before `across` starts."""
     bounds = (bound for loop in loops if loop > across for bound in nest.loops[loop].operands)
     return not any(nest.program.inside(bound, across) for bound in bounds)
@@ -100,6 +100,6 @@ def _movable_checks(nest: Nest, across: int, loops: tuple[int, ...], cells: set[
         cone, around = _cone(nest, k, across), program.nest(k)
         loads = {j for j in cone or () if j in nest.loads}
         covered = {loop for loop in nest.varies[k] if loop >= across} <= {*loops} <= {*around}
-        if cone and loads and loads <= cells and covered and _is_box(nest, across, around):
+        if cone and loads and loads <= cells and covered and is_box(nest, across, around):
             found[k] = cone
     return found

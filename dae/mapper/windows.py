@@ -66,6 +66,12 @@ class Window:
         plain = tiling[rows].pace == 1 and not tiling.is_one_tile(rows)
         return rows if steady and plain and self.array not in nest.stored[rows] else None
 
+    def handed_on(self, outer: int) -> list[Word]:
+        """Of the plain elements that are read before each row, those that the back end carries from the last row."""
+        tiling = self.layouts[0].tiling
+        plain = self.layouts[0].lanes == 1 and tiling[outer].pace == 1 and tiling.tiles(outer) > 1
+        return [word for word in self.slid if plain and word != self._moved(word, outer, 1) in self.slid]
+
     def made(self, words: Collection[Word], first: int) -> tuple[float, float]:
         """How many of these words are asked for, in an average tile and in a full one, at the start of loop `first`.
 

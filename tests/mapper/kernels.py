@@ -88,6 +88,14 @@ def two_faults(a: i8[:], b: i8[:]) -> i64:
 
 
 @kernel
+def skipped(x: i8[8], out: i32[2], rows: u8, depth: u32) -> None:
+    for _ in range(rows):
+        if depth < 9:
+            for j in range(2):
+                out[j] = sum(x[k] for k in range(depth))
+
+
+@kernel
 def chase(links: u32[:], start: u32) -> u32:
     while links[start]:
         start = links[start]

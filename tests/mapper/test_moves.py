@@ -39,6 +39,12 @@ def test_run_time_sizes_raise_exactly_when_python_does(sizes):
     check_ir(kernels.sized, TARGET, mapping("j*3 i k*2", ("b", "i")), python)
 
 
+@pytest.mark.parametrize(("rows", "forced"), [(1, mapping("_ j*2 k")), (0, mapping("_ j k", ("x", "_")))])
+def test_a_loop_that_python_skips_is_not_run(rows, forced):
+    outcome = check_ir(kernels.skipped, TARGET, forced, run(kernels.skipped, rows=rows, depth=1000))
+    assert outcome.iterations.total() == rows
+
+
 def test_a_sum_in_memory_is_moved_innermost():
     picked = map_program(kernels.rows_first.program, TARGET).mapping
     assert picked.loops[-1].rank == "k"
