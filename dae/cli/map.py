@@ -8,8 +8,9 @@ import typer
 from dae.cli.options import KernelArgument, TargetOption
 from dae.cli.run import start_trial
 from dae.errors import DaeError
+from dae.host.arguments import ir_arguments
 from dae.host.build import build_kernel
-from dae.host.comparison import checked_run, ir_arguments
+from dae.host.comparison import checked_run
 from dae.host.loading import load_kernel
 from dae.host.mapping_files import write_mapping
 from dae.host.playback import Simulator

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dae.errors import DaeError
+from dae.host.arguments import ir_arguments
 from dae.host.build import Build
 from dae.host.kernel import Kernel
 from dae.host.playback import Hang, HardwareError, Played, Progress, Simulator, play
@@ -51,15 +52,6 @@ def run_python(kernel: Kernel, arguments: Mapping[str, Any]) -> PythonRun:
         warnings.warn_explicit(warning.message, warning.category, warning.filename, warning.lineno)
     results = () if returned is None else returned if isinstance(returned, tuple) else (returned,)
     return PythonRun(kernel.program, arguments, arrays, tuple(map(int, results)), raised, tuple(doubts))
-
-
-def ir_arguments(program: Program, arguments: Mapping[str, Any]) -> tuple[list[int], list[list[int]]]:
-    """The inputs and the memories that `evaluate` takes."""
-    inputs = [
-        int(arguments[each.name]) if each.axis is None else arguments[each.name].shape[each.axis]
-        for each in program.signature.inputs
-    ]
-    return inputs, [arguments[array.name].ravel().tolist() for array in program.arrays if not array.local]
 
 
 def checked_run(

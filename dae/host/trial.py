@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from dae.host.arguments import ir_arguments
 from dae.host.build import Build, build_kernel
-from dae.host.comparison import TIME_LIMIT, PythonRun, checked_run, ir_arguments
+from dae.host.comparison import TIME_LIMIT, PythonRun, checked_run
 from dae.host.kernel import Kernel
 from dae.host.playback import Played, Progress, Simulator, play
 from dae.host.simulation import Form, target_for

@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from dae.errors import DaeError
+from dae.host.arguments import ir_arguments
 from dae.host.build import Build, build_kernel
-from dae.host.comparison import PythonRun, checked_run, ir_arguments
+from dae.host.comparison import PythonRun, checked_run
 from dae.host.trial import Trial
 from dae.ir.evaluate import evaluate
 from dae.ir.program import Program

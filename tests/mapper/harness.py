@@ -6,9 +6,9 @@ from itertools import product
 import numpy as np
 
 from dae.frontend.types import dtype_of
-from dae.host.arguments import bind_arguments
+from dae.host.arguments import bind_arguments, ir_arguments
 from dae.host.build import build_kernel
-from dae.host.comparison import checked_run, ir_arguments, run_python
+from dae.host.comparison import checked_run, run_python
 from dae.ir.cells import Const
 from dae.ir.evaluate import evaluate
 from dae.ir.program import TOP
