@@ -17,6 +17,6 @@ def gemm(a: i8[N, N], b: i8[N, N], c: i32[N, N]) -> None:
             c[row, col] = total
 
 
-def make_data(rng: np.random.Generator) -> dict[str, object]:
+def make_data(rng: "np.random.Generator") -> dict[str, object]:
     a, b = rng.integers(-128, 128, (2, N, N), np.int8)
     return {"a": a, "b": b, "c": np.zeros((N, N), np.int32)}

@@ -1,7 +1,6 @@
 """The `dae` command."""
 
 import gc
-import gc
 import sys
 import warnings
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
+from math import gcd
 
 from dae.ir.cells import Access, Load, Operand, Store, Val
 from dae.ir.program import TOP, Program
@@ -71,7 +72,8 @@ class Dependences(Facts):
         equal: System = []
         for one, other in zip(a.index, b.index, strict=True):
             gap = self.linear(one).renamed(first) - self.linear(other).renamed(second)
-            if self.range(one).high < self.range(other).low or self.range(other).high < self.range(one).low:
+            overlap, step = self.range(one).meet(self.range(other)), gcd(*gap.terms.values())
+            if overlap.low > overlap.high or (gap.constant % step if step else gap.constant):
                 return False
             equal += [gap, -gap]
         if impossible(equal + apart):

@@ -53,9 +53,10 @@ class Ranges(Patterns):
             known = drifts.get(operand.k) if isinstance(operand, Val) else None
             return known or Drift(self.range(operand), None)
 
+        touched = set(program.users[carry])
         for k in range(carry + 1, program.nexts[carry]):
             cell = program.cells[k]
-            if isinstance(cell, Op) and any(isinstance(arg, Val) and arg.k in drifts for arg in cell.args):
+            if k in touched and isinstance(cell, Op):
                 found = self._op_drift(cell, [of(arg) for arg in cell.args])
             elif isinstance(cell, Final):
                 found = self._loop_drift(program.at(cell.next.k, Next).carry.k, of)
@@ -63,6 +64,7 @@ class Ranges(Patterns):
                 continue
             if found and found.step:
                 drifts[k] = found
+                touched.update(program.users[k])
         return of(program.carried(carry)[1])
 
     def _op_drift(self, cell: Op, args: list[Drift]) -> Drift | None:

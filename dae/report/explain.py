@@ -6,7 +6,7 @@ from dae.passes.dependences import Dependences
 from dae.passes.walks import obstacle, waits_on_itself
 from dae.schedule.cells import Answer, Compute, MemoryRequest, Peek, Read, Request, Reserve, Stop, Write
 from dae.schedule.limits import scratchpad_bytes
-from dae.schedule.pace import Pace, cycle_of, paces
+from dae.schedule.pace import Pace, cycle_of, least_inner_cycles, paces
 from dae.schedule.pipeline import Interlock, PipelineSchedule
 from dae.schedule.sharing import units
 from dae.schedule.stages import Entry
@@ -43,7 +43,7 @@ class _Loop:
     def __init__(self, schedule: PipelineSchedule, loop: int) -> None:
         self.schedule, self.program, self.loop = schedule, schedule.program, loop
         self.span = self.program.cells[loop].span
-        self.paces = paces(schedule, loop)
+        self.paces = [p for p in paces(schedule, loop) if not p.port or p.cycles > least_inner_cycles(schedule, loop)]
         self.stages = range(schedule.where[loop], schedule.where[self.program.ends[loop]] + 1)
         self.own = [k for k, scope in enumerate(self.program.scopes) if scope == loop]
 

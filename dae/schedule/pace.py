@@ -8,7 +8,8 @@ from math import ceil
 
 import networkx as nx
 
-from dae.schedule.cells import Answer, Open, Read, Request, Resource
+from dae.ir.cells import FOREVER, Const, Loop, Walk
+from dae.schedule.cells import Answer, Open, Read, Request, Resource, Stop
 from dae.schedule.pipeline import Interlock, PipelineSchedule
 
 
@@ -36,6 +37,16 @@ def paces(schedule: PipelineSchedule, loop: int) -> list[Pace]:
             round_trip = schedule.cycles_between(schedule.where[cell.request.k], schedule.where[k]) + 2
             found.append(Pace(ceil(round_trip / schedule.credits(k)), load=cell.request.k))
     return sorted((pace for pace in found if pace.cycles > 1), key=lambda pace: -pace.cycles)
+
+
+def least_inner_cycles(schedule: PipelineSchedule, loop: int) -> int:
+    """What its inner loops are sure to take in one iteration. A limit no larger than this costs nothing."""
+    program, least = schedule.program, 1
+    for k, inner in program.within(loop, Loop):
+        if program.parent(k) == loop and not isinstance(inner, Walk) and isinstance(inner.trips, Const):
+            runs_through = inner.trips != FOREVER and not any(program.scopes[j] == k for j, _ in program.each(Stop))
+            least = max(least, runs_through * inner.trips.c * least_inner_cycles(schedule, k))
+    return least
 
 
 def cycle_of(schedule: PipelineSchedule, lock: Interlock) -> list[int]:
