@@ -27,9 +27,6 @@ app.command("map")(map_kernel)
 
 
 def main() -> None:
-    # What was imported lives to the end, and the passes make many small objects with no cycles among them.
-    gc.freeze()
-    gc.set_threshold(50_000)
     gc.freeze()  # the modules live as long as the command, so collections need not walk them
     gc.set_threshold(50_000)  # passes make many small objects, and few cycles
     run_command(app)
