@@ -95,8 +95,10 @@ def _constant_count(by: Signal) -> int | None:
 
 
 def _count(by: Signal) -> str:
-    """A negative count must read as 64 or more."""
-    return by.fit(max(by.width, 8)) if by.signed else by.whole
+    """Seven bits, so that any count of 64 or more, or a negative one, reads as 64 or more."""
+    if by.width > 7:
+        return f"{{|{by.bits(6, by.width - 6)}, {by.fit(6)}}}"
+    return by.fit(7) if by.signed else by.whole
 
 
 def shl(width: int, a: Signal, by: Signal) -> Expression:

@@ -22,7 +22,7 @@ module tile_fifo #(
   // ECP5, 128 entries of 4 bits would otherwise take 90 LUTs.
   generate
     if (LOG_DEPTH >= 7) begin : deep
-      (* no_rw_check, syn_ramstyle = "block_ram" *) reg [WIDTH-1:0] entries[0:(1<<LOG_DEPTH)-1];
+      (* no_rw_check *) (* syn_ramstyle = "block_ram" *) reg [WIDTH-1:0] entries[0:(1<<LOG_DEPTH)-1];
       always @(posedge clk) if (push) entries[write_at] <= in_data;
       always @(posedge clk) if (head_free) out_data <= entries[read_at];
     end else begin : shallow
