@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from dae import CompileError, i16, i32, i64, kernel, u8, u32, zeros
+from dae.host.loading import load_kernel
 from dae.ir.cells import Check, Walk
 from dae.rtl.bench_vectors import Timing
 from dae.schedule.cells import Compute, Peek, Read, Reserve
@@ -208,6 +209,13 @@ def test_what_the_target_lacks_is_refused_by_name(settings, message):
     with pytest.raises(CompileError, match=message) as refusal:
         scheduled(needy, **settings)
     assert refusal.value.span.file == __file__
+
+
+def test_too_many_accesses_to_a_written_array_are_refused(tmp_path):
+    body = "".join(f"    a[a[{n}]] += 1\n" for n in range(100))
+    (tmp_path / "many.py").write_text(f"from dae import i32, kernel\n@kernel\ndef many(a: i32[:]) -> None:\n{body}")
+    with pytest.raises(CompileError, match="more than 256 places"):
+        scheduled(load_kernel(f"{tmp_path / 'many.py'}:many"))
 
 
 def test_parameters_whose_ports_would_clash_are_refused():
