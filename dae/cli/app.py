@@ -3,32 +3,32 @@
 import gc
 import sys
 import warnings
+from collections.abc import Iterable
+from importlib.metadata import version
+from pkgutil import resolve_name
+from typing import Annotated
 
 import typer
 
-from dae.cli.audit import audit
-from dae.cli.build import build, explain
-from dae.cli.map import map_kernel
-from dae.cli.run import run
-from dae.cli.sweep import sweep
-from dae.cli.synth import synth
-from dae.cli.verify import verify
 from dae.errors import CompileError, DaeError
 
-app = typer.Typer(
-    help="Compile plain Python kernels to decoupled access-execute Verilog.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
-for command in (build, run, explain, verify, audit, synth, sweep):
-    app.command()(command)
-app.command("map")(map_kernel)
+_COMMANDS = {
+    "build": "dae.cli.build:build",
+    "run": "dae.cli.run:run",
+    "explain": "dae.cli.build:explain",
+    "verify": "dae.cli.verify:verify",
+    "audit": "dae.cli.audit:audit",
+    "map": "dae.cli.map:map_kernel",
+    "sweep": "dae.cli.sweep:sweep",
+    "synth": "dae.cli.synth:synth",
+}
 
 
 def main() -> None:
+    """Imports only the command that was asked for, since importing is most of a small build's time."""
+    gc.set_threshold(50_000)  # imports and passes make many small objects, and few cycles
+    app = application([name for name in sys.argv[1:2] if name in _COMMANDS] or _COMMANDS)
     gc.freeze()  # the modules live as long as the command, so collections need not walk them
-    gc.set_threshold(50_000)  # passes make many small objects, and few cycles
     run_command(app)
 
 
@@ -42,3 +42,23 @@ def run_command(command: typer.Typer) -> None:
             sys.stdout.flush()
             located = isinstance(error, CompileError) and error.span
             sys.exit(str(error) if located else f"error: {error}")
+
+
+def application(commands: Iterable[str] = _COMMANDS) -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback()(_dae)
+    for name in commands:
+        app.command(name)(resolve_name(_COMMANDS[name]))
+    return app
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"dae {version('dae-fabric')}")
+        raise typer.Exit
+
+
+def _dae(
+    _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")] = False,
+) -> None:
+    """Compile plain Python kernels to decoupled access-execute Verilog."""

@@ -6,7 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 from dae import DaeError, FabricTarget
-from dae.cli.app import app
+from dae.cli.app import application
 from dae.examples import EXAMPLE_NAMES, load_example
 from dae.host.build import build_kernel
 from dae.report.synthesis import Circuit, measure_ecp5
@@ -60,7 +60,7 @@ def test_a_planted_latch_is_found(tmp_path):
 
 
 def test_synth_prints_both_devices_figures():
-    outcome = CliRunner().invoke(app, ["synth", "dot", "--target", "small"], catch_exceptions=False)
+    outcome = CliRunner().invoke(application(), ["synth", "dot", "--target", "small"], catch_exceptions=False)
     rows = dict(re.findall(r"^(logic|flip-flops|DSPs|clock) +(.*)$", outcome.stdout.replace(",", ""), re.MULTILINE))
     figures = {name: [int(number) for number in re.findall(r"\b\d+\b", row)] for name, row in rows.items()}
     assert figures["DSPs"] == [2, 2]  # each 32-bit word holds two elements, and each product is 16 by 16 bits
