@@ -1,4 +1,31 @@
+import sys
+from typing import NamedTuple
+
 import pytest
+
+from dae.cli.app import main
+
+
+class Ran(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def dae(tmp_path, monkeypatch, capsys):
+    """Runs the command in an empty folder. What would have been a traceback is raised, and so fails the test."""
+    monkeypatch.chdir(tmp_path)
+
+    def command(*arguments):
+        monkeypatch.setattr(sys, "argv", ["dae", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        out, err = capsys.readouterr()
+        status = stopped.value.code
+        return Ran(1, out, err + status) if isinstance(status, str) else Ran(status or 0, out, err)
+
+    return command
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,6 @@ import pytest
 from distributed import LocalCluster
 from matplotlib.image import imread
 
-from tests.host.conftest import dae  # noqa: F401
 
 KERNEL = """
 from dae import i8, i32, kernel
@@ -22,7 +21,7 @@ SWEEP = ("sweep", "k.py", "--vary", "multipliers=0,1,2")
 
 
 @pytest.fixture
-def command(dae, tmp_path, monkeypatch):  # noqa: F811
+def command(dae, tmp_path, monkeypatch):
     monkeypatch.setattr("dae.cli.sweep.user_cache_path", lambda name: tmp_path / "cache")
     Path("k.py").write_text(KERNEL)
     return dae

@@ -1,3 +1,0 @@
-from tests.host.conftest import dae
-
-__all__ = ["dae"]
