@@ -61,15 +61,16 @@ def checked_run(
     sim: Simulator = "icarus",
     vcd: Path | None = None,
     progress: Progress | None = None,
+    timeline: bool = False,
 ) -> Played:
     """Raises `HardwareError` unless the hardware leaves what Python left, or fails as Python failed."""
     run = Run(python.arguments, timing, cycle_limit=_NO_CYCLE_LIMIT)
     try:
-        [played] = play(built.design, [run], sim, vcd, progress, TIME_LIMIT)
+        [played] = play(built.design, [run], sim, vcd, progress, TIME_LIMIT, timeline)
     except Hang:
         # A kernel may compute for long with memory idle. Working out how long is slow, so it waits until it matters.
-        quiet_limit = run.quiet_limit + _most_cycles_of_computing(python)
-        [played] = play(built.design, [replace(run, quiet_limit=quiet_limit)], sim, vcd, progress, TIME_LIMIT)
+        patient = replace(run, quiet_limit=run.quiet_limit + _most_cycles_of_computing(python))
+        [played] = play(built.design, [patient], sim, vcd, progress, TIME_LIMIT, timeline)
     if difference := _difference(python, played):
         why = [f"note: {doubt}" for doubt in python.doubts] or ["note: this is a fault in dae; please report it"]
         raise HardwareError("\n  ".join([difference, *why]))

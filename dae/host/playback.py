@@ -15,6 +15,7 @@ from dae.errors import DaeError
 from dae.host.output import as_bytes
 from dae.ir.cells import Fault
 from dae.report.counters import Counters, PortUse
+from dae.report.timeline import Timeline, gather_samples
 from dae.rtl.bench import WAVES, bench_memories, bench_top, emit_bench
 from dae.rtl.bench_vectors import Run, array_file, bench_files, element_dtype, verilog_sources
 from dae.rtl.design import Design
@@ -43,6 +44,7 @@ class Played:
     error_cause: int
     cycles: int
     counters: Counters
+    timeline: Timeline | None = None
 
 
 def play(
@@ -52,6 +54,7 @@ def play(
     vcd: Path | None = None,
     progress: Progress | None = None,
     timeout: float = 600,
+    timeline: bool = False,
 ) -> list[Played]:
     """Raises `HardwareError` if the bench fails. The waves are kept even then."""
     if sim not in get_args(Simulator):
@@ -61,7 +64,7 @@ def play(
         for name, content in {**design.files, **bench_files(design, runs)}.items():
             (folder / name).write_bytes(as_bytes(content))
         try:
-            log = _run_bench(design, folder, sim, vcd is not None, progress, timeout)
+            log = _run_bench(design, folder, sim, vcd is not None, timeline, progress, timeout)
         except ToolFailed as failure:
             raise _failure(failure.output) or failure from None
         finally:
@@ -73,14 +76,14 @@ def play(
 
 
 def _run_bench(
-    design: Design, folder: Path, sim: Simulator, waves: bool, progress: Progress | None, timeout: float
+    design: Design, folder: Path, sim: Simulator, waves: bool, timeline: bool, progress: Progress | None, timeout: float
 ) -> str:
     def watch(line: str) -> None:
         if progress and line.startswith("PROGRESS "):
             progress(int(line.split()[-1]))
 
     top, bench = bench_top(design.interface), emit_bench(design, {})
-    plusargs = ["+dump", *["+vcd"] * waves, *["+progress"] * (progress is not None)]
+    plusargs = ["+dump", *["+vcd"] * waves, *["+timeline"] * timeline, *["+progress"] * (progress is not None)]
     if sim == "icarus":
         return icarus.simulate(folder, [*bench, *verilog_sources(design)], top, timeout, plusargs, watch)
     program = verilator.compile_bench(
@@ -124,4 +127,6 @@ def _played(design: Design, number: int, arguments: Mapping[str, Any], folder: P
     waits = tuple((design.waits[k].description, waited) for k, waited in records("WAIT # cycles #"))
     results = tuple(interface.results[k].type.wrap(bits) for k, bits in records("RESULT # #"))
     fault = interface.faults[cause - 1] if cause else None
-    return Played(arrays, results, fault, cause, cycles, Counters(ports, waits))
+    samples = [list(map(int, line.split())) for line in re.findall(f"^SAMPLE {number} (.*)", log, re.MULTILINE)]
+    timeline = gather_samples(design, samples) if samples else None
+    return Played(arrays, results, fault, cause, cycles, Counters(ports, waits), timeline)

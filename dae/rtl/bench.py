@@ -1,9 +1,9 @@
 """The self-checking bench of a pipelined design: the player and the memories of fabric/bench, wired to its ports."""
 
-import re
 from collections.abc import Mapping
 from importlib.resources import files
 
+from dae.rtl.bench_counters import count_waits, sample_probes, string
 from dae.rtl.design import Design, Interface, MemoryPort
 from dae.rtl.text import comment, instance, vector
 
@@ -32,7 +32,7 @@ def emit_bench(design: Design, sizes: Mapping[str, int]) -> dict[str, str]:
     lines = [*_head(design.interface), *_player(design.interface), *_design(design.interface)]
     for index, memory in enumerate(bench_memories(design.interface)):
         lines += ["", *_memory(design.interface, index, memory, sizes.get(memory.parameter, 0))]
-    lines += ["", *_waits(design)]
+    lines += ["", *sample_probes(design), "", *count_waits(design)]
     body = "\n".join(line if line.startswith(("`", "module")) or not line else f"  {line}" for line in lines)
     heading = comment(f"The bench of {design.interface.top}. Run it in this folder: it prints PASS, or it has failed.")
     usage = "//   iverilog -g2005 -o bench.vvp -c bench.f && vvp -n bench.vvp [+vcd] [+dump]"
@@ -41,12 +41,6 @@ def emit_bench(design: Design, sizes: Mapping[str, int]) -> dict[str, str]:
         text = (files("dae.fabric") / "bench" / f"{part}.v").read_text(encoding="ascii")
         emitted[f"{top}_{part}.v"] = text.replace(f"module bench_{part}", f"module {top}_{part}")
     return emitted
-
-
-def _string(text: str) -> str:
-    """A Verilog literal that prints as `text`, in ASCII on one line."""
-    plain = " ".join(text.split()).encode("ascii", "backslashreplace").decode()
-    return '"' + re.sub(r"[^ -~]|[\\\"`]", lambda found: f"\\{ord(found[0]):03o}", plain) + '"'
 
 
 def _head(interface: Interface) -> list[str]:
@@ -95,8 +89,8 @@ def _design(interface: Interface) -> list[str]:
 
 def _memory(interface: Interface, index: int, memory: MemoryPort, size: int) -> list[str]:
     settings = {
-        "NAME": _string(memory.parameter),
-        "FILE": _string(file_stem(index, memory)),
+        "NAME": string(memory.parameter),
+        "FILE": string(file_stem(index, memory)),
         "INDEX": index,
         "WORD_BITS": memory.word_bits,
         "ELEMENT_BITS": memory.element.bits,
@@ -109,22 +103,3 @@ def _memory(interface: Interface, index: int, memory: MemoryPort, size: int) -> 
     ports |= {"rd_valid": "1'b0", "wr_valid": "1'b0"}
     ports |= {port.name.removeprefix(f"{memory.prefix}_"): port.name for port in memory.ports}
     return instance(f"{bench_top(interface)}_memory", f"memory{index}", settings, ports)
-
-
-def _waits(design: Design) -> list[str]:
-    waits = [(k, f"dut.{wait.signal}", _string(wait.description)) for k, wait in enumerate(design.waits)]
-    return [
-        "// The cycles that the design spends waiting, for each of its reasons.",
-        f"reg [63:0] waited[0:{len(waits)}];",
-        "always @(posedge clk)",
-        "  if (hung) begin",
-        *(f'    if ({signal}) $display("WAITING %0s (%0s)", {text}, "{signal}");' for _, signal, text in waits),
-        "    $fatal(1);",
-        "  end else if (running) begin",
-        *(f"    if ({signal}) waited[{k}] = waited[{k}] + 1;" for k, signal, _ in waits),
-        "  end else if (load) begin",
-        *(f"    waited[{k}] = 0;" for k, _, _ in waits),
-        "  end else if (report) begin",
-        *(f'    $display("WAIT %0d {k} cycles %0d %0s", run, waited[{k}], {text});' for k, _, text in waits),
-        "  end",
-    ]

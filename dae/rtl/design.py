@@ -1,6 +1,7 @@
 """A finished pipelined design, as benches, shells and manifests see it: files, and the ports of its top module."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from dae.ir.cells import Fault
 from dae.ir.integers import IntType
@@ -78,6 +79,18 @@ class Wait:
 
     signal: str
     description: str
+    stage: int | None = None
+    backpressure: bool = False  # it only passes on a delay that arose downstream
+
+
+@dataclass(frozen=True)
+class Probe:
+    """Counts the cycles in which all the wires of `enters` are high. With `leaves`, it follows what is inside."""
+
+    kind: Literal["read", "write", "loop", "queue", "ring"]
+    number: int  # a position in the interface's memories, or else the stage that the loop, queue or ring feeds
+    enters: tuple[str, ...]
+    leaves: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -87,3 +100,5 @@ class Design:
     interface: Interface
     files: dict[str, str]
     waits: tuple[Wait, ...]
+    probes: tuple[Probe, ...] = ()
+    origins: tuple[tuple[int, ...], ...] = ()  # for each line of the top module's file, the cells that it came from

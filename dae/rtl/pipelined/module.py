@@ -1,6 +1,8 @@
 """The text of one module, collected by section so that every name is declared before it is used."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from dae.ir.signal import Signal
@@ -8,6 +10,20 @@ from dae.rtl.design import Port
 from dae.rtl.text import comment, instance, tile_module, vector
 
 _LINE = 116
+_NAME = re.compile(r"(?<![\w.'])[A-Za-z_]\w*")  # not a tile's port, and not the digits of a literal
+
+Cells = tuple[int, ...]
+
+
+class _Traced(str):
+    """A line, with the cell that made it or else the text whose names say which cells it serves."""
+
+    origin: int | str
+
+    def __new__(cls, text: str, origin: int | str) -> "_Traced":
+        line = super().__new__(cls, text)
+        line.origin = origin
+        return line
 
 
 @dataclass
@@ -16,11 +32,6 @@ class Section:
     registers: list[str] = field(default_factory=list)
     logic: list[str] = field(default_factory=list)
     clocked: list[str] = field(default_factory=list)
-
-    def lines(self) -> list[str]:
-        clocked = ["always @(posedge clk) begin", *(f"  {line}" for line in self.clocked), "end"] * bool(self.clocked)
-        body = [*self.registers, *self.logic, *clocked]
-        return ["", comment(self.title), *body] if body else []
 
 
 def log2(depth: int) -> int:
@@ -59,12 +70,23 @@ class Module:
         self.shared = Section("Wires between stages and tiles")
         self.sections = [self.shared]
         self.tiles: set[str] = set()
+        self.owners: dict[str, int] = {}  # the cell that each name was made for
+        self._cell: int | None = None
         self._taken = set(self.ports)
         self._signals = [self.ports[port.name] for port in ports if not port.output and port.name not in ("clk", "rst")]
 
     def section(self, title: str) -> Section:
         self.sections.append(Section(title))
         return self.sections[-1]
+
+    @contextmanager
+    def origin(self, cell: int, section: Section) -> Iterator[None]:
+        """The names and tiles that are made meanwhile, and the statements that `section` gains, are this cell's."""
+        self._cell, lengths = cell, [(lines, len(lines)) for lines in (section.logic, section.clocked)]
+        yield
+        self._cell = None
+        for lines, length in lengths:
+            lines[length:] = [_Traced(line, cell) for line in lines[length:]]
 
     def fresh(self, name: str) -> str:
         """`name` must not be a keyword: every caller gives it a suffix."""
@@ -73,6 +95,8 @@ class Module:
             n += 1
             unique = f"{name}_{n}"
         self._taken.add(unique)
+        if self._cell is not None:
+            self.owners[unique] = self._cell
         return unique
 
     def signal(self, name: str, width: int = 1, signed: bool = False) -> Signal:
@@ -100,21 +124,39 @@ class Module:
     ) -> None:
         self.tiles.add(tile)
         wired = {"clk": "clk", "rst": "rst", **ports}
-        section.logic += instance(tile_module(self.name, tile), self.fresh(name), parameters, wired)
+        lines = instance(tile_module(self.name, tile), self.fresh(name), parameters, wired)
+        origin = " ".join(ports.values()) if self._cell is None else self._cell
+        section.logic += [_Traced(line, origin) for line in lines]
 
-    def text(self, header: list[str]) -> str:
+    def text(self, header: list[str]) -> tuple[str, tuple[Cells, ...]]:
+        """The file, and the cells that each of its lines came from."""
         ports = [
             f"    {'output' if port.output else 'input '} {'reg ' if port.name in self.registered_ports else 'wire'} "
             f"{vector(port.width)}{port.name}"
             for port in self.port_list
         ]
-        body = [line for section in self.sections for line in section.lines()]
+        body = [line for section in self.sections for line in self._lines(section)]
         if unread := [part for signal in self._signals for part in signal.unread()]:
-            body += ["", comment("Bits that nothing needs"), f"wire {self.fresh('unused')} = &{joined(unread)};"]
-        lines = [folded for line in body for folded in _fold(f"  {line}".rstrip())]
-        return "\n".join(
-            [*map(comment, header), f"module {self.name} (", ",\n".join(ports), ");", *lines, "endmodule", ""]
-        )
+            unused = _Traced(f"wire {self.fresh('unused')} = &{joined(unread)};", "")
+            body += self._lines(Section("Bits that nothing needs", [unused]))
+        head = "\n".join([*map(comment, header), f"module {self.name} (", ",\n".join(ports), ");"]).split("\n")
+        lines: list[tuple[str, Cells]] = [(line, ()) for line in head]
+        lines += [(folded, cells) for line, cells in body for folded in _fold(f"  {line}".rstrip())]
+        lines.append(("endmodule", ()))
+        return "".join(f"{line}\n" for line, _ in lines), tuple(cells for _, cells in lines)
+
+    def _lines(self, section: Section) -> list[tuple[str, Cells]]:
+        body = [(line, self._cells_of(line)) for line in (*section.registers, *section.logic)]
+        if clocked := [(f"  {line}", self._cells_of(line)) for line in section.clocked]:
+            body += [("always @(posedge clk) begin", ()), *clocked, ("end", ())]
+        return [("", ()), (comment(section.title), ()), *body] if body else []
+
+    def _cells_of(self, line: str) -> Cells:
+        """A line that no one cell made, such as a pipeline register or a shared port, serves those that it wires."""
+        origin = line.origin if isinstance(line, _Traced) else line
+        if isinstance(origin, int):
+            return (origin,)
+        return tuple(sorted({self.owners[name] for name in _NAME.findall(origin) if name in self.owners}))
 
 
 def _fold(line: str) -> list[str]:

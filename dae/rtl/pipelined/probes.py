@@ -1,0 +1,41 @@
+"""What a bench may watch. Every probe is made of wires that the design has anyway, so none costs any logic."""
+
+import re
+from dataclasses import replace
+
+from dae.rtl.design import Probe, Wait
+from dae.rtl.pipelined.tokens import Tokens
+from dae.schedule.stages import Entry
+
+_BACKPRESSURE = re.compile(r"_(room|credit)(_\d+)?$")  # how the wires of such waits are named
+
+
+def probes_of(tokens: Tokens) -> tuple[Probe, ...]:
+    found = []
+    for n, memory in enumerate(tokens.interface.memories):
+        found += [Probe("read", n, (f"{memory.prefix}_rd_valid", f"{memory.prefix}_rd_ready"))] * memory.reads
+        found += [Probe("write", n, (f"{memory.prefix}_wr_valid", f"{memory.prefix}_wr_ready"))] * memory.writes
+    for n, stage in enumerate(tokens.schedule.stages):
+        fires = (tokens.stages[n].fire.name,)
+        if stage.entry in (Entry.REPEAT, Entry.RING):
+            found.append(Probe("loop", n, fires))
+        if stage.entry == Entry.QUEUE:
+            found.append(Probe("queue", n, _enters(tokens, n), fires))
+        if stage.entry == Entry.RING:
+            retired = tokens.stages[tokens.schedule.where[tokens.program.ends[stage.nest[-1]]] + 1]
+            found.append(Probe("ring", n, _enters(tokens, n), (retired.fire.name,)))
+    return tuple(found)
+
+
+def waits_of(tokens: Tokens) -> tuple[Wait, ...]:
+    stages = {signal.name: n for n, stage in enumerate(tokens.stages) for signal in stage.waits}
+    return tuple(
+        replace(wait, stage=stages.get(wait.signal), backpressure=bool(_BACKPRESSURE.search(wait.signal)))
+        for wait in tokens.waits
+    )
+
+
+def _enters(tokens: Tokens, n: int) -> tuple[str, ...]:
+    """Of a loop that ends in the stage before, only the last iteration goes on."""
+    before, closing = tokens.stages[n - 1], tokens.schedule.stages[n - 1].closing
+    return (before.fire.name, *(before.fields["last", loop].name for loop in closing))
