@@ -6,7 +6,7 @@ from functools import reduce
 
 import numpy as np
 
-from dae.frontend import arithmetic, reductions, stores, types, views
+from dae.frontend import advice, arithmetic, reductions, stores, types, views
 from dae.frontend.constants import fold
 from dae.frontend.context import Context
 from dae.frontend.iteration import Enumerate, Reversed, Zip, unpack
@@ -86,7 +86,5 @@ def attribute(context: Context, value: Value, name: str) -> Value:
         if name == "ndim":
             return Const(len(value.shape))
     raise context.refusal(
-        f"`.{name}` of {describe(value)} is not supported",
-        "an array has `.shape`, `.size` and `.ndim`, and an integer `.bit_count()` and `.bit_length()`; "
-        "write anything else as a loop, or with `sum`, `min`, `max`, `any` or `all`",
+        f"`.{name}` of {describe(value)} is not supported", advice.INSTEAD_OF.get(name, advice.ATTRIBUTES)
     )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from types import FunctionType
 
 from dae.errors import CompileError
-from dae.frontend import arithmetic
+from dae.frontend import advice, arithmetic
 from dae.frontend.builtins import HANDLERS, BitCount
 from dae.frontend.constants import MOST_ENTRIES, fold, is_pure
 from dae.frontend.context import Context
@@ -19,14 +19,6 @@ from dae.frontend.values import NONE, Opaque, Static, Value, constant, describe,
 from dae.ir.cells import FALSE, Operand
 
 _LONGEST_FOLDED_GENERATOR = 256
-_ADVICE = {
-    "print": "remove it, or put it under a module constant that is False when you build",
-    "zeros": "use `zeros(shape, type)` from dae",
-    "empty": "use `zeros(shape, type)` from dae",
-    "pow": "multiply in a loop, or write `1 << n` for a power of two",
-    "float": "scale to fixed point",
-    "round": "add half the divisor before `//` or `>>`",
-}
 _CALLABLE = "a kernel calls plain Python helpers, the integer types, `zeros`, and " + ", ".join(
     sorted(getattr(function, "__name__", "") for function in HANDLERS if not isinstance(function, FunctionType))
 )
@@ -106,7 +98,7 @@ def call(context: Context, callee: Value, args: Sequence[Value], keywords: dict[
         return _inline(context, helper, args, keywords)
     reason = "takes only constants in a kernel" if is_pure(function) else "cannot be called in a kernel"
     prefix = "np." if getattr(function, "__module__", None) == "numpy" else ""
-    raise context.refusal(f"`{prefix}{name}` {reason}", _ADVICE.get(name, _CALLABLE))
+    raise context.refusal(f"`{prefix}{name}` {reason}", advice.INSTEAD_OF.get(name, _CALLABLE))
 
 
 def _left_to_run_time(function: object, args: Sequence[Value]) -> bool:
@@ -143,7 +135,8 @@ def _apply(
     try:
         inspect.signature(handler).bind(context, *args, **keywords)
     except TypeError as error:
-        raise context.refusal(f"{name} does not take these arguments: {error}", "correct the call") from None
+        usage = advice.ZEROS if name == "`zeros`" else "correct the call"
+        raise context.refusal(f"{name} does not take these arguments: {error}", usage) from None
     return handler(context, *args, **keywords)
 
 

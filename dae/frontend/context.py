@@ -7,10 +7,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from dae.errors import CompileError
+from dae.frontend import advice
 from dae.frontend.flow import Flow, Variable
 from dae.frontend.scopes import UNDEFINED, Frame, OuterNames
 from dae.frontend.source import Located
-from dae.frontend.values import Static, Unusable, Value, View, describe, lift
+from dae.frontend.values import Unusable, Value, lift
 from dae.ir.builder import Builder
 from dae.ir.cells import FALSE, Check, Const, Fault, Operand
 from dae.ir.integers import Interval, wrap
@@ -113,13 +114,7 @@ class Context(ABC):
         """The value as an integer. A constant may still be wider than a word."""
         if isinstance(value, Operand):
             return value
-        if isinstance(value, Static) and isinstance(value.value, float):
-            raise self.refusal(
-                f"{value.value!r} is a float, and a kernel computes only with integers",
-                "scale to fixed point, as in `x * 3 >> 2` for `x * 0.75`, or convert a constant with `int(...)`",
-            )
-        advice = "loop over it, and use one element at a time" if isinstance(value, View) else "use an integer here"
-        raise self.refusal(f"expected an integer, not {describe(value)}", advice)
+        raise self.refusal(*advice.not_an_integer(value))
 
     def integer(self, value: Value) -> Operand:
         number = self.exact(value)
@@ -131,10 +126,7 @@ class Context(ABC):
             return value
         name = subject or f"`{variable[1]}`"
         if value.conflict:
-            raise self.refusal(
-                f"{name} is a different kind of value, depending on the path taken",
-                "set or return the same kind on every path; call `zeros` before a loop that keeps its array",
-            )
+            raise self.refusal(f"{name} is a different kind of value, depending on the path taken", advice.ONE_KIND)
         raise self.refusal(f"{name} may be read before it is set", "give it a value before the `if` or the loop")
 
     def lookup(self, name: str) -> Value:

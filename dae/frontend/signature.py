@@ -11,10 +11,10 @@ from types import FunctionType
 
 from dae.errors import CompileError, Span
 from dae.frontend.source import find_definition
-from dae.frontend.types import ArrayType, ScalarType
+from dae.frontend.types import ELEMENT_TYPES, ArrayType, ScalarType
 from dae.ir.integers import BOOL, EXTENT, IntType
 
-_SCALARS = "i8, u8, i16, u16, i32, u32, i64 or bool"
+_SCALARS = f"{ELEMENT_TYPES} or bool"
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from math import prod
 from dae.frontend import views
 from dae.frontend.context import Context
 from dae.frontend.loops import LoopPlan, OpenLoop, run_loop
-from dae.frontend.types import ScalarType
+from dae.frontend.types import ELEMENT_TYPES, ScalarType
 from dae.frontend.values import Axis, Static, Value, View, arrays_in, describe, form, leaves
 from dae.ir.cells import FALSE, TRUE, Const, Operand
 from dae.ir.integers import EXTENT
@@ -70,7 +70,7 @@ def _fill(context: Context, target: View, value: Value, axes: int = 0) -> None:
 
 def local_array(context: Context, shape: Value, type: Value) -> View:
     if not (isinstance(type, Static) and isinstance(type.value, ScalarType)):
-        raise context.refusal("`zeros` needs an element type", "use i8, u8, i16, u16, i32, u32 or i64")
+        raise context.refusal("`zeros` needs an element type", f"use one of {ELEMENT_TYPES}")
     parts = leaves(shape)
     extents = tuple(part for part in parts if isinstance(part, Const))
     if len(extents) < len(parts):

@@ -5,12 +5,15 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, SupportsIndex
+from typing import Any, NoReturn, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dae.errors import CompileError
 from dae.ir.integers import IntType
+
+ELEMENT_TYPES = "i8, u8, i16, u16, i32, u32, i64"
 
 
 def dtype_of(element: IntType) -> np.dtype[Any]:
@@ -44,6 +47,10 @@ class ArrayType:
 
     def __repr__(self) -> str:
         return f"{self.element}[{', '.join(':' if extent == slice(None) else str(extent) for extent in self.shape)}]"
+
+    def __getitem__(self, more: object) -> NoReturn:
+        meant = ArrayType(self.element, (*self.shape, more))
+        raise CompileError("an array's extents go in one pair of brackets", help=f"write `{meant}`")
 
 
 class KernelFunction:

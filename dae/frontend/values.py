@@ -154,6 +154,8 @@ def describe(value: Value) -> str:
         return "a constant table" if isinstance(value.source, Rom) else "an array"
     if isinstance(value, Opaque):
         return value.description
+    if isinstance(value, tuple):
+        return "a tuple or a list"
     return "an integer" if isinstance(value, Operand) else f"a {type(value).__name__.lower()}"
 
 

@@ -44,6 +44,11 @@ def indexable(context: Context, value: Value) -> Indexable:
         return table_view(context, value)
     if isinstance(value, View | Range | tuple):
         return value
+    if isinstance(value, Operand):
+        raise context.refusal(
+            "an integer has no items",
+            "to count up to it, write `range(n)`; for its bits, shift and mask, as in `x >> 4 & 0xF`",
+        )
     raise context.refusal(
         f"{describe(value)} has no items that a kernel can reach at run time",
         "use an array, a range, or a constant tuple, list, bytes or NumPy array",

@@ -38,6 +38,8 @@ BODIES = [
     "items = zip(a, b)\nfor _ in a:\n    for _ in items:\n        pass",
     *("if n:\n    return 1", "return", "return 1, 2", "raise ValueError", "global TABLE", "import math"),
     "try:\n    pass\nfinally:\n    pass",
+    *("t = zeros(4, dtype=u8)", "t = [n, n]\nt[0] = 1", "t = []\nt.append(n)", "t = {}\nreturn t.get(n, 0)"),
+    *("return min(n, float('inf'))", "return n == 'a'", "return np.clip(n, 0, 9)", "return bin(n).count('1')"),
     "größe = 'é'; return größe + n",
 ]
 HEADERS = [
