@@ -17,11 +17,12 @@ from dae.frontend.types import dtype_of
 from dae.host.kernel import Kernel
 from dae.host.roles import Role, find_roles
 from dae.ir.cells import Const
-from dae.ir.integers import BOOL, IntType
+from dae.ir.integers import BOOL, Interval, IntType
 from dae.ir.program import Array, Input, Program
 
 _SIZES = (256, 256, 32, 12, 6, 4)  # trips of a loop, by the depth of the deepest nest
 _MAX_ELEMENTS = 1 << 24
+_LOW_ENDS = {"start", "begin", "first", "lo", "low", "left"}  # only its name tells which end of a range a scalar is
 _FIRST_STEPS, _MOST_STEPS = 100_000, 10_000_000  # lines of Python, before data counts as making a loop endless
 
 
@@ -100,7 +101,10 @@ class _Cook:
     def arguments(self) -> dict[str, Any]:
         signature = self.program.signature
         made: dict[str, Any] = {each.name: self._scalar(each) for each in signature.inputs if each.axis is None}
-        made |= {array.name: self._array(k, array) for k, array in enumerate(signature.arrays) if not array.local}
+        scalars = dict(made)
+        for k, array in enumerate(signature.arrays):
+            if not array.local:
+                made[array.name] = self._array(k, array, scalars)
         return {name: made[name] for name in signature.parameters}
 
     def _shape(self, k: int, array: Array) -> tuple[int, ...]:
@@ -129,15 +133,14 @@ class _Cook:
         if scalar.type == BOOL:
             return self.recipe.plain or bool(self.rng.integers(2))
         if role.counts and not role.checked:
-            starts = {"start", "begin", "first", "lo", "low", "left"}  # either end of a range bounds its loop
-            return 0 if scalar.name in starts else min(self.recipe.size, self._room(role, scalar.type))
+            return 0 if scalar.name in _LOW_ENDS else min(self.recipe.size, self._room(role, scalar.type))
         if role.checked and self.recipe.plain and not role.indexes:  # perhaps a limit that an assertion holds to
             return min(self.recipe.size, scalar.type.range.high)
         if role.indexes or role.checked or self.recipe.plain:
             return 1 if self.recipe.plain and role.indexes else int(self.rng.integers(2, 4))
-        return int(self.rng.integers(1, 100))
+        return int(self.rng.integers(1, 10) if scalar.name in _LOW_ENDS else self.rng.integers(10, 100))
 
-    def _array(self, k: int, array: Array) -> NDArray[Any]:
+    def _array(self, k: int, array: Array, scalars: dict[str, int]) -> NDArray[Any]:
         role, shape, count = self.roles[array.name, None], self.shapes[k], prod(self.shapes[k])
         room, limits = self._room(role, array.element), array.element.range
         if (k, 0) in role.indexes and not role.counts:  # links, which point backwards so that every walk ends
@@ -145,7 +148,9 @@ class _Cook:
             values = self.rng.integers(-1 if limits.low and not self.recipe.plain else 0, rows.clip(1, room))
             values[rows == 0] = -1 if limits.low and not self.recipe.plain else 0
         elif role.counts and not self.recipe.plain:  # where rows start, or else how long they are
-            steps = self.rng.integers(0, 2 * min(max(room // max(count, 1), 1), 6) + 1, count)
+            any_row = any((k, 0) in other.indexes for other in self.roles.values())
+            used = max(1, count if any_row else min(count, self.recipe.size))
+            steps = self.rng.integers(0, 2 * min(max(room // used, 1), 6) + 1, count)
             values = np.minimum(np.cumsum(steps) - steps, room)
         elif self.recipe.plain:
             values = self.rng.integers(1, 4, count)
@@ -157,7 +162,14 @@ class _Cook:
         elif role.checked:
             values = self.rng.integers(1, 32, count)
         else:
-            values = self.rng.integers(max(limits.low, -1000), min(limits.high, 1000), count, endpoint=True)
-            values[self.rng.random(count) < 1 / 8] = 0  # kernels often test for these two
-            values[self.rng.random(count) < 1 / 8] = max(limits.low, -1)
+            tested = {scalars.get(each, 0) if isinstance(each, str) else each for each in role.compared}
+            values = self._free_values(count, limits, tested)
         return np.asarray(values, dtype_of(array.element)).reshape(shape)
+
+    def _free_values(self, count: int, limits: Interval, tested: set[int]) -> NDArray[np.int64]:
+        """Half are at or beside something that the kernel tests them against, so that its branches go both ways."""
+        values = self.rng.integers(max(limits.low, -1000), min(limits.high, 1000), count, endpoint=True)
+        near = [
+            n + step for n in sorted(tested or {0}) for step in (-1, 0, 0, 1) if limits.low <= n + step <= limits.high
+        ]
+        return np.where(self.rng.random(count) < 1 / 2, self.rng.choice(near or [0], count), values)

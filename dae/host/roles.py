@@ -3,11 +3,12 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from dae.ir.cells import Access, Carry, Check, End, In, Load, Loop, Operand, Val
+from dae.ir.cells import Access, Carry, Check, Const, End, In, Load, Loop, Op, Operand, Val
 from dae.ir.integers import ANY, TRUTH
 from dae.ir.program import Program
 
 Source = tuple[str, int | None]  # a parameter with no axis, for its values; or with one, for that run-time extent
+_COMPARISONS = ("lt", "le", "gt", "ge", "eq", "ne")
 
 
 @dataclass
@@ -16,6 +17,7 @@ class Role:
     counts: bool = False  # a loop's trips depend on it
     exits: bool = False  # leaving a loop early depends on it
     checked: bool = False  # it reaches a divisor, a shift count or an assertion
+    compared: set[int | str] = field(default_factory=set)  # the constants and parameters that it is tested against
 
 
 def find_roles(program: Program) -> defaultdict[Source, Role]:
@@ -34,6 +36,11 @@ def find_roles(program: Program) -> defaultdict[Source, Role]:
         elif isinstance(cell, Check) and cell.fault.exception is not IndexError:
             for source in _sources(program, cell.failed):
                 roles[source].checked = True
+        elif isinstance(cell, Op) and cell.op in _COMPARISONS:
+            for value, other in (cell.args, cell.args[::-1]):
+                against = {other.c} if isinstance(other, Const) else {name for name, _ in _sources(program, other)}
+                for source in _sources(program, value, through_tests=False):
+                    roles[source].compared |= against
     return roles
 
 

@@ -33,6 +33,16 @@ def roots(parent: u32[:], out: u32[:]) -> None:
 
 
 @kernel
+def revenue(day: i32[:], discount: u8[:], price: u8[:], lo: i32, hi: i32) -> i32:
+    return sum(price[i] for i in range(len(day)) if lo <= day[i] < hi and 5 <= discount[i] <= 7)
+
+
+@kernel
+def count_magic(words: u32[:]) -> u32:
+    return sum(word == 0xFEEDFACE for word in words)
+
+
+@kernel
 def always_raises(a: i32[:]) -> i32:
     return a[len(a)]
 
@@ -44,7 +54,7 @@ def endless(n: u32) -> u32:
     return n
 
 
-@pytest.mark.parametrize("name", [*EXAMPLE_NAMES, "flat_transpose", "divide", "roots"])
+@pytest.mark.parametrize("name", [*EXAMPLE_NAMES, "flat_transpose", "divide", "roots", "revenue", "count_magic"])
 def test_the_kernel_runs_and_does_work(name):
     subject = globals().get(name) or load_example(name).kernel
     before, after = make_up_arguments(subject, 0), make_up_arguments(subject, 0)
