@@ -5,7 +5,7 @@ from pathlib import Path
 import typer
 
 from dae.cli.app import run_command
-from dae.cli.run import report_trial, start_trial
+from dae.cli.run import conclude, start_trial
 from dae.examples.bodies import BODIES
 from dae.host.bodies import example_body_forms, unrolled_forms
 from dae.host.simulation import timing_for
@@ -21,9 +21,9 @@ def all_forms(root: Path, name: str) -> None:
     if name in BODIES:
         print(example_body_forms(name, root / name, target), f"wrote {root / name}", sep="\n")
         return
-    trial, origin = start_trial(name, target, timing_for(target))
+    trial = start_trial(name, target, timing_for(target))
     folder = root / trial.kernel.name
-    report_trial(trial, origin, output=folder)
+    conclude(trial, *trial.run_main(), output=folder)
     if report := unrolled_forms(trial.kernel, trial.python.arguments, folder / "unrolled", target):
         print("", report, f"wrote {folder / 'unrolled'}", sep="\n")
 

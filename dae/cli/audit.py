@@ -8,8 +8,10 @@ import typer
 from dae.cli.options import TargetOption
 from dae.errors import DaeError
 from dae.examples import EXAMPLE_NAMES
+from dae.host.audit import audit_folder, audit_schedule, calibrate
 from dae.host.build import build_kernel
 from dae.host.loading import load_kernel
+from dae.report.audit import describe_findings, describe_operations, verdict
 from dae.target import load_target
 
 
@@ -19,9 +21,6 @@ def audit(
     brief: Annotated[bool, typer.Option("--brief", help="Leave out the table of operations.")] = False,
 ) -> None:
     """Judge how tight a schedule is, without trusting the scheduler."""
-    from dae.host.audit import audit_folder, audit_schedule, calibrate  # here, so that other commands start quickly
-    from dae.report.audit import describe_findings, describe_operations, verdict
-
     path = Path(subject)
     if path.is_dir() or not (subject in EXAMPLE_NAMES or path.is_file() or ":" in subject or path.suffix == ".py"):
         if target:

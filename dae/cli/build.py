@@ -1,5 +1,6 @@
 """`dae build` and `dae explain`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -26,8 +27,8 @@ def build(
 ) -> None:
     """Write a kernel's pipelined Verilog, and a manifest."""
     loaded, forced = load_kernel(kernel), load_mapping(mapping)
-    fabric = choose_policy(optimize, load_target(target), lambda each: Tried(schedule_kernel(loaded, each, forced)[0]))
-    built = build_kernel(loaded, fabric, forced)
+    attempt = partial(build_kernel, loaded, mapping=forced)
+    built = choose_policy(optimize, load_target(target), attempt, lambda each: Tried(each.schedule))
     loops = [*describe_choice(built.mapping, built.search), *explanation.summary(built.schedule)]
     top = built.write(output, bus)
     print(*loops, f"wrote {top} to {output}", sep="\n")

@@ -49,7 +49,7 @@ def map_kernel(
         finalists = search.finalists[:top]
         plans = [each.plan for each in finalists]
         if measure:
-            table = _measured(*start_trial(kernel, fabric, timing_for(fabric), data, sim), plans)
+            table = _measured(start_trial(kernel, fabric, timing_for(fabric), data, sim), plans)
         else:
             table = describe_finalists(plans, [each.cycles for each in finalists])
         print(*describe_counts(search), "", *table, "", *describe_pick(search), sep="\n")
@@ -58,15 +58,15 @@ def map_kernel(
         print(f"wrote {output}")
 
 
-def _measured(trial: Trial, origin: str, plans: list[Plan]) -> list[str]:
+def _measured(trial: Trial, plans: list[Plan]) -> list[str]:
     """The predictions are made again, for the sizes that the data has."""
     program, predicted, measured = trial.kernel.program, [], []
     if trial.python.raised:
-        raise DaeError(f"{trial.kernel.name} raises {type(trial.python.raised).__name__} on {origin}")
+        raise DaeError(f"{trial.kernel.name} raises {type(trial.python.raised).__name__} on {trial.origin}")
     sizes = dict(enumerate(ir_arguments(program, trial.python.arguments)[0]))
     for plan in plans:
         predicted.append(predict_cycles(program, trial.target, plan.mapping, sizes))
         with trial.display(str(plan.mapping)) as progress:
             built = build_kernel(trial.kernel, trial.target, plan.mapping)
             measured.append(checked_run(built, trial.python, trial.timing, trial.sim, progress=progress).cycles)
-    return [f"on {origin}:", *describe_finalists(plans, predicted, measured)]
+    return [f"on {trial.origin}:", *describe_finalists(plans, predicted, measured)]

@@ -1,9 +1,8 @@
 """`dae run`."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -13,22 +12,24 @@ from dae.cli.progress import shown_progress
 from dae.errors import DaeError
 from dae.examples import EXAMPLE_NAMES, load_example
 from dae.host.arguments import bind_arguments
-from dae.host.comparison import PythonRun, run_python
+from dae.host.build import Build
+from dae.host.comparison import run_python
 from dae.host.data_files import read_arguments
 from dae.host.loading import load_kernel
 from dae.host.made_up import make_up_arguments
 from dae.host.mapping_files import load_mapping
-from dae.host.playback import Simulator
-from dae.host.simulation import as_returned, describe_fault, timing_for
-from dae.host.trial import Forms, Trial
+from dae.host.playback import Played, Simulator
+from dae.host.policies import target_under
+from dae.host.report_page import report_page, write_page
+from dae.host.simulation import describe_fault, timing_for
+from dae.host.trial import PAGE, Forms, Trial
 from dae.report.counters import describe_counters
 from dae.report.explain import summary
 from dae.report.mapping import describe_choice
+from dae.report.measured import Measured
 from dae.report.policies import Tried
 from dae.rtl.bench_vectors import Timing
 from dae.target import FabricTarget, load_target
-
-_IDEAL_CYCLES = 300_000  # past this, interpreting the IR to find the ideal takes longer than all else under Verilator
 
 
 def run(
@@ -44,28 +45,30 @@ def run(
     sim: Annotated[Simulator, typer.Option(help="Verilator is slower to start, and far faster after.")] = "icarus",
     vcd: Annotated[Path | None, typer.Option(metavar="FILE", help="Keep the waveforms.")] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="DIR", help="Keep the design, its bench and its vectors.")
+        Path | None, typer.Option("--output", "-o", metavar="DIR", help="Keep the design, its bench and its report.")
+    ] = None,
+    report: Annotated[
+        str | None, typer.Option(metavar="FILE|none", help="The HTML page. If left out: in DIR, or NAME.report.html.")
     ] = None,
     mapping: MappingOption = None,
     optimize: OptimizeOption = None,
 ) -> None:
-    """Build a kernel, simulate it against slow memory, and check it against Python."""
+    """Build a kernel, simulate it against slow memory, check it against Python, and write a report."""
     fabric, forced = load_target(target), load_mapping(mapping)
-    trial, origin = start_trial(kernel, fabric, timing_for(fabric, latency, stall, seed), data, sim)
+    trial = replace(start_trial(kernel, fabric, timing_for(fabric, latency, stall, seed), data, sim), mapping=forced)
+    wanted = target_under(optimize, fabric) if optimize else fabric
 
-    def attempt(each: FabricTarget) -> Tried:
-        main: Forms = "coupled" if form == "coupled" else "decoupled"
-        built, played = replace(trial, target=each, mapping=forced).measure(main, None)
-        return Tried(built.schedule, next(iter(played.values())).cycles)
+    def attempt(each: FabricTarget) -> tuple[Build, Played]:
+        return replace(trial, target=each).run_main(form, vcd if each == wanted else None)
 
-    chosen = choose_policy(optimize, fabric, attempt)
-    report_trial(replace(trial, target=chosen, mapping=forced), origin, form, vcd, output)
+    built, played = choose_policy(optimize, fabric, attempt, lambda each: Tried(each[0].schedule, each[1].cycles))
+    conclude(replace(trial, target=wanted), built, played, form, output, report, vcd)
 
 
 def start_trial(
     reference: str, target: FabricTarget, timing: Timing, data: Path | None = None, sim: Simulator = "icarus"
-) -> tuple[Trial, str]:
-    """Finds the kernel and its arguments, and runs it in Python. Also says where the arguments came from."""
+) -> Trial:
+    """Finds the kernel and its arguments, and runs it in Python."""
     kernel, seed = load_kernel(reference), timing.seed
     example = load_example(reference) if reference in EXAMPLE_NAMES else None
     if data:
@@ -76,52 +79,44 @@ def start_trial(
     else:
         found, origin = make_up_arguments(kernel, seed), f"made-up data (seed {seed}; --data FILE.npz gives it yours)"
     python = run_python(kernel, bind_arguments(kernel.program, (), found))
-    return Trial(kernel, target, python, timing, sim, shown_progress), origin
+    return Trial(kernel, target, python, origin, timing, sim, shown_progress)
 
 
-def report_trial(
-    trial: Trial, origin: str, forms: Forms | None = None, vcd: Path | None = None, output: Path | None = None
+def conclude(
+    trial: Trial,
+    built: Build,
+    played: Played,
+    forms: Forms | None = None,
+    output: Path | None = None,
+    report: str | None = None,
+    vcd: Path | None = None,
 ) -> None:
-    built, played = trial.measure(forms, vcd)
-    name, main = trial.kernel.name, next(iter(played.values()))
+    """Counts the cycles to compare the main run with, writes what was asked for, and prints the outcome."""
+    name, measured = trial.kernel.name, trial.compare(built, played, forms)
+    page = None if report == "none" else report_page(trial.kernel.program, built, measured)
+    page_path = Path(report) if report else output / PAGE if output else Path(f"{name}.report.html")
     if output:
-        trial.write(output, built, main)
-    print(*describe_choice(built.mapping, built.search), *summary(built.schedule), f"{name} on {origin}", sep="\n")
-    print(f"  arguments: {_describe_arguments(trial.python.arguments)}\n  memory: {_describe_timing(trial.timing)}\n")
-    if counters := describe_counters(main.counters, main.cycles):
+        trial.write(output, built, played, None if report else page)
+    print(*describe_choice(built.mapping, built.search), *summary(built.schedule), sep="\n")
+    print(f"{name} on {trial.origin}\n  arguments: {measured.describe_arguments()}")
+    print(f"  memory: {measured.describe_timing()}\n")
+    if counters := describe_counters(played.counters, played.cycles):
         print(*counters, "", sep="\n")
-    for path in filter(None, (vcd, output)):
+    if page and (report or not output):
+        write_page(page_path, page)
+    for path in filter(None, (vcd, output, page and page_path)):
         print(f"wrote {path}")
-    if main.fault:
-        problem = f"{name} raises on {origin}, in Python and in hardware alike"
-        raise DaeError(f"{problem}\n{main.fault.exception.__name__}: {describe_fault(main.fault)}")
-    cycles = {str(form): played[form].cycles for form in sorted(played)}
-    if forms == "both" or main.cycles <= _IDEAL_CYCLES or "decoupled" not in played:
-        cycles["ideal"] = trial.ideal_cycles(built)
-    if left_out := [key for key in (("ideal",) if forms else ("coupled", "ideal")) if key not in cycles]:
+    if played.fault:
+        problem = f"{name} raises on {trial.origin}, in Python and in hardware alike"
+        raise DaeError(f"{problem}\n{played.fault.exception.__name__}: {describe_fault(played.fault)}")
+    if left_out := [key for key in (("ideal",) if forms else ("coupled", "ideal")) if key not in measured.compared]:
         print(f"the {' and '.join(left_out)} cycles would take long to count; --form both counts them anyway")
-    print(_verdict(trial.python, cycles))
+    print(_verdict(name, measured))
 
 
-def _describe_arguments(arguments: Mapping[str, Any]) -> str:
-    shown = [
-        f"{name}={value}" if isinstance(value, int) else f"{name}{list(value.shape)}"
-        for name, value in arguments.items()
-    ]
-    return ", ".join(shown) or "no arguments"
-
-
-def _describe_timing(timing: Timing) -> str:
-    if not timing.stall:
-        return f"latency {timing.latency}"
-    return f"random latency around {timing.latency}, stall chance {timing.stall:g}, seed {timing.seed}"
-
-
-def _verdict(python: PythonRun, cycles: Mapping[str, int]) -> str:
-    line = (
-        f"PASS {python.program.signature.name}: " + ", ".join(f"{form} {n:,}" for form, n in cycles.items()) + " cycles"
-    )
+def _verdict(name: str, measured: Measured) -> str:
+    cycles = measured.compared
+    line = f"PASS {name}: {', '.join(f'{form} {n:,}' for form, n in cycles.items())} cycles"
     if "coupled" in cycles and "decoupled" in cycles:
         line += f" ({cycles['coupled'] / cycles['decoupled']:.1f}x faster than coupled)"
-    returned = as_returned(python.program, python.results)
-    return line if returned is None else f"returned {returned}\n{line}"
+    return line if measured.returned is None else f"returned {measured.returned}\n{line}"

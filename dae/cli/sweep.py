@@ -1,12 +1,10 @@
 """`dae sweep`."""
 
-from __future__ import annotations
-
 import os
 import sys
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from platformdirs import user_cache_path
@@ -16,12 +14,13 @@ from dae.cli.run import start_trial
 from dae.errors import DaeError
 from dae.host.output import write_folder
 from dae.host.playback import Simulator
+from dae.host.records import Cache
 from dae.host.simulation import timing_for
+from dae.host.sweep import Sweep
+from dae.host.sweep_executors import INSTALL_EXTRA, dask_executor, local_executor
 from dae.host.sweep_targets import every_target, read_axes
+from dae.report.sweep import SweepReport
 from dae.target import load_target
-
-if TYPE_CHECKING:
-    from dae.report.sweep import SweepReport
 
 
 def sweep(
@@ -44,19 +43,14 @@ def sweep(
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run them on this Dask cluster.")] = None,
 ) -> None:
     """Measure a kernel's cycles and area on many targets, and find the Pareto front."""
-    from dae.host.sweep import Sweep  # the other commands start sooner without these
-    from dae.host.sweep_cache import Cache
-    from dae.host.sweep_executors import INSTALL_EXTRA, dask_executor, local_executor
-    from dae.report.sweep import SweepReport
-
     base, axes = load_target(target), read_axes(vary)
     targets = every_target(base, axes)
     if scheduler and jobs:
         raise DaeError("--jobs is for a sweep on this machine; with --scheduler, the cluster's workers decide")
     if not find_spec("matplotlib"):
         raise DaeError(f"a sweep's plot needs Matplotlib\n  help: {INSTALL_EXTRA}")
-    trial, origin = start_trial(kernel, base, timing_for(base, seed=seed), data, sim)
-    name = trial.kernel.name
+    trial = start_trial(kernel, base, timing_for(base, seed=seed), data, sim)
+    name, origin = trial.kernel.name, trial.origin
     if raised := trial.python.raised:
         raise DaeError(f"{name} raises {type(raised).__name__} on {origin}\n  help: `dae run` shows where")
     cache = Cache(user_cache_path("dae-fabric") / "sweep")
@@ -75,7 +69,7 @@ def _show_progress(step: str, done: int, cached: int, total: int) -> None:
 
 
 def _write(report: SweepReport, folder: Path) -> None:
-    from dae.report.sweep_plot import draw, png
+    from dae.report.sweep_plot import draw, png  # it needs Matplotlib, which is an extra
 
     write_folder(folder, {"sweep.csv": report.csv(), "sweep.png": png(draw(report))}, {"kernel": report.kernel})
     counts = f"points: {len(report.points)}, on the front: {sum(report.on_front)}"

@@ -3,10 +3,15 @@
 from typing import Annotated
 
 import typer
+from rich.console import Console
+from rich.table import Column, Table
 
-from dae.cli.options import KernelArgument, TargetOption
+from dae.cli.options import KernelArgument, MappingOption, TargetOption
 from dae.host.build import Bus, build_kernel
 from dae.host.loading import load_kernel
+from dae.host.mapping_files import load_mapping
+from dae.host.synthesis_records import keep_synthesis
+from dae.report.synthesis import Circuit, Synthesis, count_xilinx, measure_ecp5
 from dae.target import load_target
 
 
@@ -15,17 +20,18 @@ def synth(
     target: TargetOption = None,
     bus: Annotated[Bus, typer.Option(help="Measure the bare design, or the design in its AXI4 shell.")] = "native",
     seeds: Annotated[int, typer.Option(min=1, max=99, help="Place this many times, and show the median.")] = 1,
+    mapping: MappingOption = None,
 ) -> None:
     """Show a kernel's size and placed clock rate on an ECP5, and its size on a Xilinx 7-series."""
-    from rich.console import Console  # the other commands start sooner without these
-
-    from dae.report.synthesis import Circuit, count_xilinx, measure_ecp5, synthesis_table
-
     fabric = load_target(target)
-    design = build_kernel(load_kernel(kernel), fabric).design
+    design = build_kernel(load_kernel(kernel), fabric, load_mapping(mapping)).design
     circuit = Circuit.in_axi_shell(design, fabric) if bus == "axi4" else Circuit.bare(design)
     with Console(stderr=True).status("placing and routing on the ECP5") as status:
         ecp5 = measure_ecp5(circuit, range(1, seeds + 1))
         status.update("synthesising for the 7-series")
-        xilinx = count_xilinx(circuit)
-    Console().print(synthesis_table(circuit.top, ecp5, xilinx))
+        synthesis = Synthesis(ecp5, count_xilinx(circuit), seeds)
+    table = Table(circuit.top, *(Column(name, justify="right") for name in synthesis.devices), box=None, pad_edge=False)
+    for row in synthesis.rows():
+        table.add_row(*row)
+    Console().print(table)
+    keep_synthesis(circuit, synthesis)

@@ -24,8 +24,8 @@ def verify(
 ) -> None:
     """Check that a kernel is legal, that its IR equals Python, and that its RTL runs under hostile timing."""
     fabric = load_target(target)
-    trial, origin = start_trial(kernel, fabric, timing_for(fabric, seed=seed), data, sim)
-    print(f"{trial.kernel.name} on {origin}")
+    trial = start_trial(kernel, fabric, timing_for(fabric, seed=seed), data, sim)
+    print(f"{trial.kernel.name} on {trial.origin}")
     for line in verify_in_tiers(trial):
         print(line, flush=True)
     if raised := trial.python.raised:

@@ -3,12 +3,12 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Protocol
 
 from dae.errors import CompileError
-from dae.host.kernel import Kernel
 from dae.host.mapping_files import describe_mapping
 from dae.host.output import Contents, write_folder
+from dae.ir.program import Program
 from dae.mapper.apply import Mapped, map_program
 from dae.mapper.mapping import Mapping
 from dae.mapper.search import Search
@@ -22,6 +22,13 @@ from dae.target import FabricTarget
 
 Bus = Literal["native", "axi4"]
 SCHEDULE = "schedule.json"
+
+
+class Lowered(Protocol):
+    """A kernel, or what stands for one in a process that does not have its function."""
+
+    @property
+    def program(self) -> Program: ...
 
 
 @dataclass(frozen=True)
@@ -48,13 +55,13 @@ class Build:
         return top
 
 
-def build_kernel(kernel: Kernel, target: FabricTarget, mapping: Mapping | None = None) -> Build:
+def build_kernel(kernel: Lowered, target: FabricTarget, mapping: Mapping | None = None) -> Build:
     schedule, mapped = schedule_kernel(kernel, target, mapping)
     return Build(schedule, emit_pipelined(schedule), mapped.mapping, mapped.search)
 
 
 def schedule_kernel(
-    kernel: Kernel, target: FabricTarget, mapping: Mapping | None = None
+    kernel: Lowered, target: FabricTarget, mapping: Mapping | None = None
 ) -> tuple[PipelineSchedule, Mapped]:
     """With no `mapping` the mapper picks one, and never makes a target refuse what it would have taken."""
     check_shape(kernel.program, target)

@@ -78,9 +78,11 @@ class Kernel(KernelFunction):
         return unroll(self.program)
 
     def schedule_for_target(self, target: TargetLike = None) -> PipelineSchedule:
+        """The pipeline that it becomes. A notebook displays it as a picture."""
         from dae.host.build import schedule_kernel
+        from dae.report.picture import PicturedSchedule
 
-        return schedule_kernel(self, load_target(target))[0]
+        return PicturedSchedule.of(schedule_kernel(self, load_target(target))[0])
 
     def _in_order(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Any]:
         names = self.parameters

@@ -2,17 +2,23 @@
 
 import inspect
 import linecache
+import re
 import sys
 import traceback
+import warnings
 from difflib import get_close_matches
 from pathlib import Path
 from types import ModuleType
 
 from dae.errors import CompileError, DaeError, Span
 from dae.examples import EXAMPLE_NAMES, load_example
+from dae.frontend.types import ELEMENT_TYPES
 from dae.host.kernel import Kernel, kernel
+from dae.ir.cells import Check, Store
 
 _MODULE = "_dae_kernel_file"  # not the file's own name, which may be that of a module in use
+_NO_TYPE = re.compile(r"name '[iuf]\d+'|type '(bool|int|float)' is not subscriptable")
+_TYPES = f"import a type from dae, which has {ELEMENT_TYPES}; keep flags in a u8 array, and mask for other widths"
 
 
 def load_kernel(reference: str) -> Kernel:
@@ -21,12 +27,23 @@ def load_kernel(reference: str) -> Kernel:
         return example
     file, colon, name = reference.rpartition(":")
     if colon and file:
-        return _pick(_run_file(Path(file)), file, name)
+        return _warn_if_idle(_pick(_run_file(Path(file)), file, name))
     if reference.endswith(".py") or Path(reference).is_file():
-        return _pick(_run_file(Path(reference)), reference, "")
+        return _warn_if_idle(_pick(_run_file(Path(reference)), reference, ""))
     guess = "".join(f"did you mean {near}? " for near in get_close_matches(reference, EXAMPLE_NAMES, 1))
     known = ", ".join(EXAMPLE_NAMES)
     raise CompileError(f"there is no example named {reference!r}", help=f"{guess}write FILE.py:NAME, or one of {known}")
+
+
+def _warn_if_idle(found: Kernel) -> Kernel:
+    """`out = ...` and `total += ...` look like outputs to someone who comes from Verilog or C."""
+    program = found.program
+    stores = any(not program.arrays[store.array].local for _, store in program.each(Store))
+    asserts = any(check.fault.exception is AssertionError for _, check in program.each(Check))
+    if not (program.results or stores or asserts):
+        advice = "assigning to a parameter changes nothing outside: return the value, or store it with `out[i] = ...`"
+        warnings.warn(f"{found.name} stores nothing and returns nothing\n  help: {advice}", stacklevel=2)
+    return found
 
 
 def _pick(module: ModuleType, file: str, name: str) -> Kernel:
@@ -68,7 +85,7 @@ def _run_file(path: Path) -> ModuleType:
         if b"\0" in source:
             raise _not_text(path) from None
         problem = f"running {path} raised {type(error).__name__}: {error}"
-        raise CompileError(problem, _raised_at(error, path)) from None
+        raise CompileError(problem, _raised_at(error, path), _TYPES if _NO_TYPE.search(str(error)) else None) from None
     finally:
         if neighbours in sys.path:
             sys.path.remove(neighbours)

@@ -36,8 +36,15 @@ def write_folder(folder: Path, contents: Contents, manifest: Mapping[str, Any]) 
         raise DaeError(f"cannot write to {folder}: {error.strerror}") from None
 
 
+def replace_file(path: Path, text: str) -> None:
+    """By a rename, so that an interruption leaves no half of it."""
+    with TemporaryDirectory(dir=path.parent, prefix=".dae-") as aside:
+        Path(aside, "new").write_bytes(as_bytes(text))
+        os.replace(Path(aside, "new"), path)
+
+
 def as_bytes(content: str | bytes) -> bytes:
-    return content.encode() if isinstance(content, str) else content
+    return content.encode(errors="backslashreplace") if isinstance(content, str) else content
 
 
 def _hash(data: bytes) -> str:

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from dae.errors import CompileError, DaeError
 from dae.host.comparison import PythonRun
 from dae.host.playback import Simulator
-from dae.host.sweep_cache import Cache, Record, point_key, run_digest, toolchain
+from dae.host.records import Cache, Record
 from dae.host.sweep_jobs import Job, simulate_point, synthesise_point
+from dae.host.sweep_keys import point_key, run_digest, toolchain
 from dae.report.sweep import Point
 from dae.report.synthesis import XilinxCounts
 from dae.target import FabricTarget

@@ -5,24 +5,12 @@ from dataclasses import asdict, dataclass
 from dae.errors import DaeError
 from dae.host.build import Build, build_kernel
 from dae.host.comparison import PythonRun, checked_run
-from dae.host.kernel import Kernel
 from dae.host.playback import Simulator
+from dae.host.records import Record, digest
 from dae.host.simulation import timing_for
-from dae.host.sweep_cache import Record, digest, toolchain
-from dae.ir.program import Program
+from dae.host.sweep_keys import toolchain
 from dae.report.synthesis import Circuit, count_xilinx
 from dae.target import FabricTarget
-
-
-class _Lowered(Kernel):
-    """A kernel whose function stayed behind in another process. It can be built, but not called."""
-
-    def __init__(self, program: Program) -> None:
-        self._lowered, self.name = program, program.signature.name
-
-    @property
-    def program(self) -> Program:
-        return self._lowered
 
 
 @dataclass(frozen=True)
@@ -35,7 +23,7 @@ class Job:
     def build(self) -> Build:
         if toolchain() != self.tools:
             raise DaeError("the worker's dae or Yosys is not the same as the one that started the sweep")
-        return build_kernel(_Lowered(self.python.program), self.target)
+        return build_kernel(self.python, self.target)
 
 
 def simulate_point(job: Job) -> Record:

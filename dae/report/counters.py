@@ -15,6 +15,10 @@ class PortUse:
     writes: int
     write_stalls: int
 
+    @property
+    def ways(self) -> tuple[tuple[str, int, int], ...]:
+        return ("read", self.reads, self.read_stalls), ("write", self.writes, self.write_stalls)
+
 
 @dataclass(frozen=True)
 class Counters:
@@ -28,7 +32,7 @@ def describe_counters(counters: Counters, cycles: int) -> list[str]:
     ports = [
         (f"{array} {way}", requests, stalls)
         for array, use in counters.ports.items()
-        for way, requests, stalls in (("read", use.reads, use.read_stalls), ("write", use.writes, use.write_stalls))
+        for way, requests, stalls in use.ways
         if requests
     ]
     width = max([len("port"), *(len(name) for name, _, _ in ports)])

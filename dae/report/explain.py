@@ -22,8 +22,7 @@ def summary(schedule: PipelineSchedule) -> list[str]:
 def explain(schedule: PipelineSchedule) -> str:
     program, target = schedule.program, schedule.target
     lines = [
-        f"{program.signature.name}: {_count(schedule.lanes, 'lane')}, {_count(len(schedule.stages), 'stage')}, "
-        f"{_count(units(program, 'multiplier'), 'multiplier')}, {scratchpad_bytes(program)} bytes of scratchpad",
+        f"{program.signature.name}: {describe_size(schedule)}",
         f"Cycles here are estimates, for a memory latency of {target.memory_latency}. `dae run` measures them.",
     ]
     for k, _ in program.each(Loop):
@@ -31,19 +30,65 @@ def explain(schedule: PipelineSchedule) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _count(n: int, noun: str) -> str:
-    return f"{n} {noun}{'s' * (n != 1)}"
+def describe_size(schedule: PipelineSchedule) -> str:
+    counts = {
+        "lane": schedule.lanes,
+        "stage": len(schedule.stages),
+        "multiplier": units(schedule.program, "multiplier"),
+    }
+    parts = [counted(n, noun) for noun, n in counts.items()]
+    return ", ".join([*parts, f"{scratchpad_bytes(schedule.program)} bytes of scratchpad"])
 
 
-def _quoted(span: Span | None) -> str:
+def counted(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'s' * (n != 1)}"
+
+
+def quoted(span: Span | None) -> str:
     return f"`{span.text}`" if span else "generated code"
+
+
+def felt_paces(schedule: PipelineSchedule, loop: int) -> list[Pace]:
+    """What slows a loop, slowest first, without the limits that its inner loops hide."""
+    return [pace for pace in paces(schedule, loop) if not pace.port or pace.cycles > least_inner_cycles(schedule, loop)]
+
+
+def action(schedule: PipelineSchedule, k: int) -> str | None:
+    """What a cell does, if it is more than arithmetic."""
+    program, cell = schedule.program, schedule.program.cells[k]
+    if isinstance(cell, Request):
+        verb = "ask for" if isinstance(cell, Read) else "store" if isinstance(cell, Write) else "start"
+        return f"{verb} {quoted(cell.span)}"
+    if isinstance(cell, Answer):
+        wrote = isinstance(program.source(cell.request), Write)
+        return f"{'confirm' if wrote else 'take'} {quoted(cell.span)} ({schedule.credits(k)} in flight)"
+    return f"carry `{cell.name}`" if isinstance(cell, Carry) and cell.name else None
+
+
+def cause(schedule: PipelineSchedule, pace: Pace) -> str:
+    program = schedule.program
+    if pace.port:
+        kind, number = pace.port
+        if kind in ("multiplier", "divider"):
+            return f"{pace.cycles} operations share a {kind}, since the target has no more"
+        return f"{pace.cycles} {kind}s share the port of `{program.arrays[number].name}`"
+    if pace.load is not None:
+        limit = "the target is coupled" if not schedule.target.agu else "its queue is capped"
+        return f"{quoted(program.cells[pace.load].span)} waits for its answers, since {limit}"
+    assert pace.interlock and pace.interlock.cause
+    gate = program.cells[pace.interlock.cause.gate]
+    if isinstance(gate, MemoryRequest):
+        return f"an iteration may touch what an earlier one did in `{program.arrays[gate.array].name}`"
+    if gate.name == "alive":
+        return "it must know whether the iteration before it left the loop"
+    return f"{f'`{gate.name}`' if gate.name else 'a value'} depends on its value in the iteration before"
 
 
 class _Loop:
     def __init__(self, schedule: PipelineSchedule, loop: int) -> None:
         self.schedule, self.program, self.loop = schedule, schedule.program, loop
         self.span = self.program.cells[loop].span
-        self.paces = [p for p in paces(schedule, loop) if not p.port or p.cycles > least_inner_cycles(schedule, loop)]
+        self.paces = felt_paces(schedule, loop)
         self.stages = range(schedule.where[loop], schedule.where[self.program.ends[loop]] + 1)
         self.own = [k for k, scope in enumerate(self.program.scopes) if scope == loop]
 
@@ -54,9 +99,9 @@ class _Loop:
         rate = "follows its inner loops" if inner else "one iteration a cycle"
         if self.paces:
             slowest = self.paces[0]
-            rate = f"an iteration every {slowest.cycles} cycles{' or more' * inner}: {self._cause(slowest)}"
+            rate = f"an iteration every {slowest.cycles} cycles{' or more' * inner}: {cause(self.schedule, slowest)}"
         used = "".join(f"; {name}" for name in dict.fromkeys(name for name, _ in self._mechanisms()))
-        where = f"{self.span.place}: {_quoted(self.span)}" if self.span else "a generated loop"
+        where = f"{self.span.place}: {quoted(self.span)}" if self.span else "a generated loop"
         return f"{where}: {lanes}, {rate}{used}"
 
     def lines(self) -> list[str]:
@@ -71,19 +116,9 @@ class _Loop:
             here = [k for k in self.own if schedule.stages[schedule.where[k]].lane == lane]
             queues = [stage.depth for stage in schedule.stages if stage.lane == lane and stage.entry == Entry.QUEUE]
             fed = f", behind a queue of {queues[0]}" if queues else ""
-            if work := dict.fromkeys(action for k in here if (action := self._action(k))):
+            if work := dict.fromkeys(done for k in here if (done := action(schedule, k))):
                 lines.append(f"lane {lane}{fed}: {'; '.join(work)}")
         return lines
-
-    def _action(self, k: int) -> str | None:
-        cell = self.program.cells[k]
-        if isinstance(cell, Request):
-            verb = "ask for" if isinstance(cell, Read) else "store" if isinstance(cell, Write) else "start"
-            return f"{verb} {_quoted(cell.span)}"
-        if isinstance(cell, Answer):
-            wrote = isinstance(self.program.source(cell.request), Write)
-            return f"{'confirm' if wrote else 'take'} {_quoted(cell.span)} ({self.schedule.credits(k)} in flight)"
-        return f"carry `{cell.name}`" if isinstance(cell, Carry) and cell.name else None
 
     def _mechanisms(self) -> list[tuple[str, str]]:
         schedule, found = self.schedule, []
@@ -95,9 +130,9 @@ class _Loop:
             elif isinstance(cell, Reserve):
                 store = self.program.cells[schedule.constraints.sites[cell.store_site]]
                 reach = f"for the last {schedule.windows[k].limit} iterations"
-                found.append(("hazard unit", f"forwards {_quoted(store.span)} to {_quoted(cell.span)}, {reach}"))
+                found.append(("hazard unit", f"forwards {quoted(store.span)} to {quoted(cell.span)}, {reach}"))
             elif isinstance(cell, Peek):
-                found.append(("stream", f"{_quoted(cell.span)} is prefetched, and popped when its index steps"))
+                found.append(("stream", f"{quoted(cell.span)} is prefetched, and popped when its index steps"))
             elif isinstance(cell, Stop) and (ahead := self._ahead_of(k)):
                 found.append(("reads ahead", f"{ahead} iterations may start before an exit is known, and are dropped"))
         return found
@@ -119,23 +154,6 @@ class _Loop:
         twins = [k for k, loop in self.schedule.optimised.each(Loop) if loop.span == self.span][:1]
         return [reason for k in twins if waits_on_itself(dependences, k) and (reason := obstacle(dependences, k))]
 
-    def _cause(self, pace: Pace) -> str:
-        if pace.port:
-            kind, number = pace.port
-            if kind in ("multiplier", "divider"):
-                return f"{pace.cycles} operations share a {kind}, since the target has no more"
-            return f"{pace.cycles} {kind}s share the port of `{self.program.arrays[number].name}`"
-        if pace.load is not None:
-            limit = "the target is coupled" if not self.schedule.target.agu else "its queue is capped"
-            return f"{_quoted(self.program.cells[pace.load].span)} waits for its answers, since {limit}"
-        assert pace.interlock and pace.interlock.cause
-        gate = self.program.cells[pace.interlock.cause.gate]
-        if isinstance(gate, MemoryRequest):
-            return f"an iteration may touch what an earlier one did in `{self.program.arrays[gate.array].name}`"
-        if gate.name == "alive":
-            return "it must know whether the iteration before it left the loop"
-        return f"{f'`{gate.name}`' if gate.name else 'a value'} depends on its value in the iteration before"
-
     def _note(self, pace: Pace, lock: Interlock) -> list[str]:
         assert lock.cause
         cells = [self.program.cells[k] for k in cycle_of(self.schedule, lock)]
@@ -145,7 +163,8 @@ class _Loop:
         if not marked:
             lines = {cell.span.line: cell.span for cell in cells if cell.span and cell.span != self.span}
             marked = dict.fromkeys(lines.values(), "is on the cycle")
-        message = f"this loop starts an iteration every {pace.cycles} cycles, not every cycle: {self._cause(pace)}"
+        why = cause(self.schedule, pace)
+        message = f"this loop starts an iteration every {pace.cycles} cycles, not every cycle: {why}"
         return [
             self.span.heading("note", message) if self.span else f"note: {message}",
             *(span.excerpt(label) for span, label in list(marked.items())[:_MOST_EXCERPTS]),

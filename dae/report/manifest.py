@@ -20,10 +20,12 @@ def describe_design(interface: Interface, target: FabricTarget) -> dict[str, Any
         "arrays": [_array(memory, interface) for memory in interface.memories],
         "results": [_scalar(port) for port in interface.results],
         "error_causes": [_cause(code, fault) for code, fault in enumerate(interface.faults, 1)],
-        "target": {
-            key: sorted(value) if isinstance(value, frozenset) else value for key, value in asdict(target).items()
-        },
+        "target": describe_target(target),
     }
+
+
+def describe_target(target: FabricTarget) -> dict[str, Any]:
+    return {key: sorted(value) if isinstance(value, frozenset) else value for key, value in asdict(target).items()}
 
 
 def _scalar(port: ScalarPort) -> dict[str, Any]:

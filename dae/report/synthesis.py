@@ -7,9 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from rich.table import Table
-
-from dae.rtl.axi import wrap
 from dae.rtl.design import Design, Port
 from dae.rtl.text import instance, vector
 from dae.target import FabricTarget
@@ -38,6 +35,8 @@ class Circuit:
 
     @staticmethod
     def in_axi_shell(design: Design, target: FabricTarget) -> "Circuit":
+        from dae.rtl.axi import wrap  # its templates are slow to import
+
         block = wrap(design, target)
         return Circuit(block.top, block.ports, block.sources)
 
@@ -48,6 +47,26 @@ class XilinxCounts:
     flip_flops: int
     rams: int  # of 18 kbit
     dsps: int
+
+
+@dataclass(frozen=True)
+class Synthesis:
+    ecp5: Placement
+    xilinx: XilinxCounts
+    seeds: int  # how many placements `ecp5` is the median of
+
+    devices = (nextpnr.DEVICE, "Xilinx 7-series")
+
+    def rows(self) -> list[tuple[str, str, str]]:
+        """What was measured, and the figure for each device."""
+        ecp5, xilinx = self.ecp5, self.xilinx
+        return [
+            ("logic", f"{ecp5.logic_cells:,} LUT4", f"{xilinx.luts:,} LUT6"),
+            ("flip-flops", f"{ecp5.flip_flops:,}", f"{xilinx.flip_flops:,}"),
+            ("RAMs (18 kbit)", f"{ecp5.rams:,}", f"{xilinx.rams:,}"),
+            ("DSPs", f"{ecp5.dsps:,}", f"{xilinx.dsps:,}"),
+            ("clock", f"{ecp5.mhz:.0f} MHz", "not placed"),
+        ]
 
 
 def measure_ecp5(circuit: Circuit, seeds: Iterable[int] = (1,)) -> Placement:
@@ -67,18 +86,6 @@ def count_xilinx(circuit: Circuit) -> XilinxCounts:
         return sum(n * size for cell, n in cells.items() for name, size in sizes.items() if re.fullmatch(name, cell))
 
     return XilinxCounts(total(_LUTS), total({"FD.*": 1}), total(_RAMS), total({"DSP48E1": 1}))
-
-
-def synthesis_table(top: str, ecp5: Placement, xilinx: XilinxCounts) -> Table:
-    table = Table(top, box=None, pad_edge=False)
-    for heading in (nextpnr.DEVICE, "Xilinx 7-series"):
-        table.add_column(heading, justify="right")
-    table.add_row("logic", f"{ecp5.logic_cells:,} LUT4", f"{xilinx.luts:,} LUT6")
-    table.add_row("flip-flops", f"{ecp5.flip_flops:,}", f"{xilinx.flip_flops:,}")
-    table.add_row("RAMs (18 kbit)", f"{ecp5.rams:,}", f"{xilinx.rams:,}")
-    table.add_row("DSPs", f"{ecp5.dsps:,}", f"{xilinx.dsps:,}")
-    table.add_row("clock", f"{ecp5.mhz:.0f} MHz", "not placed")
-    return table
 
 
 @contextmanager

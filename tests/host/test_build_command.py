@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -116,6 +117,9 @@ def test_names_that_verilog_reserves_or_lacks_work(dae, name, scalar, array):
         (SCALE.replace("by * x", "by / x"), ["k.py:scale"], "k.py:7:"),
         ("import no_such_module\n", ["k.py:scale"], "k.py:1:1: error: running k.py raised ModuleNotFoundError"),
         ("def f():\n    return 1 // 0\nf()", ["k.py:f"], "k.py:2:5: error: running k.py raised ZeroDivisionError"),
+        ("from dae import u64", ["k.py:scale"], "help: import a type from dae, which has i8, u8"),
+        (SCALE.replace("i32[:]", "bool[:]"), ["k.py:scale"], "keep flags in a u8 array"),
+        (SCALE.replace("i32[:]", "i32[4][:]"), ["k.py:scale"], "help: write `i32[4, :]`"),
         ("raise SystemExit(0)", ["k.py:scale"], "raised SystemExit"),
         (SCALE.encode("utf-16"), ["k.py:scale"], "save it as UTF-8"),
         (b"x = '\xe9'\n", ["k.py:scale"], "utf-8"),
@@ -129,6 +133,33 @@ def test_bad_input_is_refused_and_leaves_the_folder_as_it_was(dae, text, argumen
     ran = dae("build", *arguments, "-o", "out")
     assert ran.status == 1 and complaint in ran.err
     assert files("out") == {"notes.txt": b"mine"}
+
+
+def test_a_kernel_with_no_effect_gets_a_warning(dae):
+    Path("k.py").write_text("from dae import i32\ndef total(x: i32[:], out: i32):\n    out += sum(x)\n")
+    assert "warning: total stores nothing and returns nothing" in dae("build", "k.py:total", "-o", "out").err
+    Path("k.py").write_text(SCALE)
+    assert not dae("build", "k.py:scale", "-o", "out").err
+
+
+def test_a_build_imports_only_what_it_needs(tmp_path):
+    command = [
+        sys.executable,
+        "-X",
+        "importtime",
+        Path(sys.executable).with_name("dae"),
+        "build",
+        "dot",
+        "-o",
+        tmp_path,
+    ]
+    imported = set(subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stderr.split())
+    assert "dae.mapper.search" in imported
+    assert not imported & {"jinja2", "rich", "matplotlib", "scipy", "numpy.random", "dae.host.playback"}
+
+
+def test_the_version_is_shown(dae):
+    assert dae("--version").out == f"dae {version('dae-fabric')}\n"
 
 
 def test_explain_names_each_loop(dae):

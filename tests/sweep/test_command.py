@@ -8,7 +8,6 @@ import pytest
 from distributed import LocalCluster
 from matplotlib.image import imread
 
-
 KERNEL = """
 from dae import i8, i32, kernel
 

@@ -10,10 +10,11 @@ import numpy as np
 import pytest
 
 from dae import DaeError, FabricTarget, i8, i32, kernel
-from dae.host import sweep, sweep_cache, sweep_jobs
+from dae.host import sweep, sweep_jobs, sweep_keys
 from dae.host.comparison import run_python
-from dae.host.sweep_cache import Cache, point_key, run_digest
+from dae.host.records import Cache
 from dae.host.sweep_executors import local_executor
+from dae.host.sweep_keys import point_key, run_digest
 from dae.host.sweep_targets import every_target, read_axes
 from dae.report.sweep import Point, SweepReport, undominated
 from dae.report.sweep_plot import draw
@@ -104,12 +105,12 @@ def test_the_key_follows_constants_data_target_and_compiler():
 
 @pytest.mark.parametrize("changed", ["dae/passes/order.py", "dae.fabric/tiles/tile.v"])
 def test_the_toolchain_follows_the_compilers_source(changed, tmp_path, monkeypatch):
-    monkeypatch.setattr(sweep_cache, "files", lambda package: tmp_path / package)
+    monkeypatch.setattr(sweep_keys, "files", lambda package: tmp_path / package)
     (tmp_path / changed).parent.mkdir(parents=True)
     (tmp_path / changed).write_text("one")
-    before = sweep_cache.toolchain.__wrapped__()
+    before = sweep_keys.toolchain.__wrapped__()
     (tmp_path / changed).write_text("two")
-    assert sweep_cache.toolchain.__wrapped__() != before
+    assert sweep_keys.toolchain.__wrapped__() != before
 
 
 def test_a_worker_with_another_compiler_is_refused(measure, monkeypatch):

@@ -1,32 +1,19 @@
-"""A sweep's results, each kept under a hash of everything that decides it."""
+"""Hashes of everything that decides a sweep's results."""
 
 import hashlib
-import json
-import os
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
 
 import numpy as np
 
-from dae.errors import DaeError
 from dae.host.comparison import PythonRun
+from dae.host.records import digest
 from dae.target import FabricTarget
 from dae.tools import yosys
 from dae.tools.run import run_tool
-
-FORMAT = 1
-
-Record = dict[str, Any]
-
-
-def digest(*parts: object) -> str:
-    """Of JSON's values, and of sets of them."""
-    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=sorted).encode()).hexdigest()
 
 
 @cache
@@ -56,29 +43,3 @@ def run_digest(python: PythonRun) -> str:
 
 def point_key(tools: str, run: str, target: FabricTarget) -> str:
     return digest(tools, run, asdict(target))
-
-
-@dataclass(frozen=True)
-class Cache:
-    folder: Path
-
-    def get(self, key: str) -> Record | None:
-        """A file that is damaged, or of another format, counts as missing."""
-        try:
-            kept = json.loads((self.folder / f"{key}.json").read_bytes())
-        except (OSError, ValueError):
-            return None
-        match kept:
-            case {"format": version, "record": dict(record)} if version == FORMAT:
-                return record
-        return None
-
-    def put(self, key: str, record: Record) -> None:
-        """By a rename, so that an interruption leaves no half of it."""
-        try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-            with TemporaryDirectory(dir=self.folder) as aside:
-                Path(aside, key).write_bytes(json.dumps({"format": FORMAT, "record": record}).encode())
-                os.replace(Path(aside, key), self.folder / f"{key}.json")
-        except OSError as error:
-            raise DaeError(f"cannot keep results in {self.folder}: {error.strerror}") from None
