@@ -13,7 +13,7 @@ module tile_fifo #(
     input  wire             out_ready,
     output reg  [WIDTH-1:0] out_data
 );
-  reg [LOG_DEPTH-1:0] write_at, read_at;
+  wire [LOG_DEPTH-1:0] write_at, read_at;
 
   wire stored = write_at != read_at;
   wire head_free = !out_valid || out_ready;
@@ -32,14 +32,11 @@ module tile_fifo #(
     end
   endgenerate
 
+  tile_pointer #(.BITS(LOG_DEPTH)) writer (.clk(clk), .rst(rst), .step(push), .at(write_at));
+  tile_pointer #(.BITS(LOG_DEPTH)) reader (.clk(clk), .rst(rst), .step(head_free && stored), .at(read_at));
+
   always @(posedge clk) begin
-    if (push) write_at <= write_at + 1'b1;
-    if (head_free && stored) read_at <= read_at + 1'b1;
     if (head_free) out_valid <= stored;
-    if (rst) begin
-      write_at <= {LOG_DEPTH{1'b0}};
-      read_at <= {LOG_DEPTH{1'b0}};
-      out_valid <= 1'b0;
-    end
+    if (rst) out_valid <= 1'b0;
   end
 endmodule

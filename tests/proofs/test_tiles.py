@@ -16,10 +16,11 @@ class Proof(NamedTuple):
     fault: tuple[str, str, str]  # a tile, some of its text, and what replaces that
 
 
-QUEUE = ("queue", "fifo", "credits", "semaphore")
+FIFO, CREDITS = ("fifo", "pointer"), ("credits", "semaphore")
+QUEUE = ("queue", *FIFO, *CREDITS)
 PROOFS = [
-    Proof("credits", QUEUE[2:], None, ("semaphore", "ONE_LESS = PERMITS - 1", "ONE_LESS = PERMITS")),
-    Proof("port", ("port", "fifo"), None, ("port", "if (free) request <= chosen;", "request <= chosen;")),
+    Proof("credits", CREDITS, None, ("semaphore", "ONE_LESS = PERMITS - 1", "ONE_LESS = PERMITS")),
+    Proof("port", ("port", *FIFO), None, ("port", "if (free) request <= chosen;", "request <= chosen;")),
     Proof("queue", QUEUE, 16, ("queue", "if (head_free) out_data <=", "out_data <=")),
     pytest.param(
         Proof(
