@@ -50,7 +50,7 @@ def _queue_bits(schedule: PipelineSchedule) -> int:
     for k, cell in enumerate(program.cells):
         bits, own = schedule.widths.type(k).bits, schedule.widths.demanded[k]
         if isinstance(cell, Answer) and not isinstance(cell, Acknowledgement):
-            total += bits * schedule.credits(k)
+            total += bits * schedule.places(k)
         if own and program.scopes[k] != TOP and not isinstance(cell, Request):
             readers = (where[j] for j in program.users[k] if _reads(schedule, j, k))
             crossed = schedule.stages[where[k] + 1 : max(readers, default=0) + 1]

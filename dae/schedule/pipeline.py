@@ -19,9 +19,12 @@ from dae.schedule.lower import lower
 from dae.schedule.memory_order import settle
 from dae.schedule.sharing import share_units
 from dae.schedule.sinking import place
-from dae.schedule.stages import Entry, Stage, covering, lay_out
+from dae.schedule.stages import Entry, Stage, covering, lay_out, power_of_two
 from dae.schedule.streams import find_streams
 from dae.target import FabricTarget
+
+_LEAST_IN_BLOCK_RAM = 128  # as in tile_fifo
+_BLOCK_RAM_DEPTH = 512  # at its widest, so a shallower queue takes as many blocks
 
 
 @dataclass(frozen=True)
@@ -94,6 +97,23 @@ class PipelineSchedule:
         if not self.target.agu and isinstance(self.program.source(cell.request), Read):
             return 1
         return covering(self.in_flight(self.where[cell.request.k], self.where[k]), self.target)
+
+    def counts_credits(self, k: int) -> bool:
+        """A site need not count, if all the tokens that can be on their way to it have a place for their answers."""
+        if not isinstance(self.program.cells[k], Answer):
+            return True
+        free = _BLOCK_RAM_DEPTH if self.credits(k) >= _LEAST_IN_BLOCK_RAM else self.credits(k)
+        return self._most_waiting(k) > min(free, self.target.queue_depth or free)
+
+    def places(self, k: int) -> int:
+        """The most answers that a site has to have room for."""
+        return self.credits(k) if self.counts_credits(k) else self._most_waiting(k)
+
+    def _most_waiting(self, k: int) -> int:
+        """One more than the tokens: an inner loop's early tokens may be gone, and their outer iteration's answer due."""
+        if self.program.scopes[k] == TOP:
+            return 1
+        return power_of_two(self.tokens_between(self.where[self.program.at(k, Answer).request.k], self.where[k]) + 1)
 
     @cached_property
     def windows(self) -> dict[int, Interlock]:

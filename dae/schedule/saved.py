@@ -57,7 +57,8 @@ def _cell(schedule: PipelineSchedule, k: int) -> dict[str, Any]:
         saved["server"] = "ram" if program.arrays[cell.array].local else "memory"
     if isinstance(cell, Compute):
         saved |= {"server": cell.unit.kind, "unit_bits": unit_size(schedule.widths, cell.unit).a}
-    if isinstance(cell, Answer) or (isinstance(cell, Write) and k not in schedule.constraints.completions):
+    unanswered = isinstance(cell, Write) and k not in schedule.constraints.completions
+    if unanswered or (isinstance(cell, Answer) and schedule.counts_credits(k)):
         saved["credits"] = schedule.credits(k)
     if isinstance(cell, Walk):
         saved["credits"] = schedule.walking(k)

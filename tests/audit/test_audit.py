@@ -136,7 +136,7 @@ def test_a_queue_that_nothing_needs_is_found():
     ("name", "part", "key"),
     [
         ("dot", "stages", "depth"),
-        ("dot", "cells", "credits"),
+        ("saxpy", "cells", "credits"),
         ("histogram", "windows", "limit"),
         ("binary_search", "cells", "credits"),
     ],

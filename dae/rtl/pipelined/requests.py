@@ -25,15 +25,17 @@ class Requests:
         send = self.module.define(here.section, f"{stem}_send", every(here.fire, wants))
         grant, arrive = self.module.wire(f"{stem}_grant"), self.module.wire(f"{stem}_arrive")
         answers = [j for j in self.program.users[k] if isinstance(self.program.cells[j], Answer)]
-        credits = {j: self.module.wire(f"{stem}_credit") for j in answers or [k]}
+        credits = {j: self.module.wire(f"{stem}_credit") for j in answers or [k] if self.schedule.counts_credits(j)}
         allowed, subject = every(*credits.values()), tokens.describe(k)
-        tokens.wait(stage, f"{stem}_credit", every(wants, denied(allowed)), f"a credit for {subject}")
+        if credits:
+            tokens.wait(stage, f"{stem}_credit", every(wants, denied(allowed)), f"a credit for {subject}")
         tokens.wait(stage, f"{stem}_port", every(wants, denied(grant)), f"the port, for {subject}")
-        outstanding, want = min(map(self.schedule.credits, credits)), every(here.valid, wants, allowed)
+        outstanding, want = min(map(self.schedule.places, answers or [k])), every(here.valid, wants, allowed)
         site = Site((False, stage), outstanding, want, f"{send}", self._payload(k, cell), grant, arrive)
         self.ports.join(cell.resource, site)
         for j in answers:
-            self._connections[j] = {"ask": f"{send}", "credit": credits[j].name, "arrive": f"{arrive}"}
+            asking = {"send": f"{send}", "credit": credits[j].name} if j in credits else {}
+            self._connections[j] = asking | {"arrive": f"{arrive}"}
         if not answers:
             self.settled.append(self.module.wire(f"{stem}_settled"))
             wired = {"give": f"{arrive}", "take": f"{send}", "available": credits[k].name}
@@ -45,21 +47,28 @@ class Requests:
     def answer(self, k: int, cell: Answer) -> None:
         """Every iteration of a loop that it is placed in sees the answer, and the last one takes it."""
         tokens, stage, stem = self.tokens, self.where[k], self._stem(cell.request.k)
-        bits, scope, credits = self.schedule.widths.type(k).bits, self.program.scopes[k], self.schedule.credits(k)
+        bits, scope = self.schedule.widths.type(k).bits, self.program.scopes[k]
         asked = tokens.value(cell.asked, stage).fit(1)
         needs = every(asked, tokens.after_loops(k))
         valid = self.module.wire(f"{stem}_answered")
         tokens.wait(stage, stem, every(needs, denied(valid)), f"the answer to {tokens.describe(cell.request.k)}")
         take = every(tokens.stages[stage].fire, asked, tokens.finishes(scope, stage))
-        wired = self._connections[k] | {"valid": valid.name, "take": take}
-        sizes = {"LOG_DEPTH": log2(credits), "CREDITS": credits}
-        if isinstance(cell, Acknowledgement):
-            self.module.tile(self.section, "acks", f"{stem}_acks", sizes, wired)
+        asking, places = self._connections[k], self.schedule.places(k)
+        if self.schedule.counts_credits(k):  # a request needs a credit, so its answer has a place and blocks no port
+            wired = {"give": take, "take": asking["send"], "available": asking["credit"]}
+            self.module.tile(
+                self.section, "credits", f"{stem}_credits", {"BITS": log2(places), "CREDITS": places}, wired
+            )
+        if isinstance(cell, Acknowledgement):  # these carry no data, so they are only counted
+            wired = {"give": asking["arrive"], "take": take, "available": valid.name}
+            wired["settled"] = self.module.wire(f"{stem}_none_waiting").name
+            self.module.tile(self.section, "semaphore", f"{stem}_acks", {"BITS": log2(places), "PERMITS": 0}, wired)
             return
         value = self.module.wire(f"{stem}_answer", bits)
         self.datapath.deliver(k, f"{stem}_value", needs, f"{value}")
-        wired |= {"arriving": self._arriving(cell, bits), "value": value.name}
-        self.module.tile(self.section, "answers", f"{stem}_answers", {"WIDTH": bits} | sizes, wired)
+        wired = {"push": asking["arrive"], "in_data": self._arriving(cell, bits)}
+        wired |= {"out_valid": valid.name, "out_ready": take, "out_data": value.name}
+        self.module.tile(self.section, "fifo", f"{stem}_answers", {"WIDTH": bits, "LOG_DEPTH": log2(places)}, wired)
 
     def open(self, k: int, cell: Open) -> None:
         tokens, stage, stem = self.tokens, self.where[k], self._stem(k)
