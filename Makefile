@@ -3,7 +3,8 @@
 # make lint             style, types and layering
 # make prove            every proof of the tiles, the slow ones too
 # make fuzz             random kernels against Python, for a long time
-# make benchmarks       the speed and size goals
+# make bench            the tables and the plot of docs/performance.md
+# make benchmarks       the other speed and size goals
 # Each installs what it needs: Python packages into $(VENV), and system tools through .ci/need.
 
 PYTHON ?= python3
@@ -16,9 +17,9 @@ export NAME PYTHON
 
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check --no-input --quiet
-TEST_TOOLS := iverilog verilator yosys g++ git libpython
+TEST_TOOLS := iverilog verilator yosys g++ git libpython chromium
 
-.PHONY: rtl test lint prove fuzz benchmarks test-tools clean
+.PHONY: rtl test lint prove fuzz bench benchmarks test-tools clean
 .NOTPARALLEL:
 
 rtl: $(VENV)/.installed
@@ -40,6 +41,10 @@ prove: test-tools
 
 fuzz: test-tools
 	$(BIN)/python -m tests.fuzz
+
+bench: $(VENV)/.installed-bench
+	@sh .ci/need iverilog verilator g++
+	$(BIN)/python -m benchmarks.figures
 
 benchmarks: test-tools
 	@status=0; for script in benchmarks/[!_]*.py; do \

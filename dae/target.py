@@ -12,6 +12,7 @@ from typing import NoReturn
 
 from dae.errors import CompileError, DaeError, Span
 
+MAX_MEMORY_LATENCY = 4096
 MAX_HEAP_WORDS = 1 << 24
 MAX_FILE_BYTES = 1 << 16
 
@@ -36,7 +37,7 @@ _NEEDS: dict[str, tuple[str, ...]] = {
 }
 
 _RANGES = {
-    "memory_latency": (0, 4096),
+    "memory_latency": (0, MAX_MEMORY_LATENCY),
     "port_bits": (8, 1024),
     "multipliers": (0, 1 << 16),
     "dividers": (0, 1 << 16),

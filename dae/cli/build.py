@@ -8,7 +8,7 @@ import typer
 
 from dae.cli.options import KernelArgument, MappingOption, TargetOption
 from dae.cli.policies import OptimizeOption, choose_policy
-from dae.host.build import Bus, build_kernel, schedule_kernel
+from dae.host.build import Bus, build_kernel, schedule_kernel, target_behind
 from dae.host.loading import load_kernel
 from dae.host.mapping_files import load_mapping
 from dae.report import explain as explanation
@@ -27,8 +27,8 @@ def build(
 ) -> None:
     """Write a kernel's pipelined Verilog, and a manifest."""
     loaded, forced = load_kernel(kernel), load_mapping(mapping)
-    attempt = partial(build_kernel, loaded, mapping=forced)
-    built = choose_policy(optimize, load_target(target), attempt, lambda each: Tried(each.schedule))
+    fabric, attempt = target_behind(bus, load_target(target)), partial(build_kernel, loaded, mapping=forced)
+    built = choose_policy(optimize, fabric, attempt, lambda each: Tried(each.schedule))
     loops = [*describe_choice(built.mapping, built.search), *explanation.summary(built.schedule)]
     top = built.write(output, bus)
     print(*loops, f"wrote {top} to {output}", sep="\n")

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from dae.cli.options import KernelArgument, MappingOption, TargetOption
-from dae.host.build import Bus, build_kernel
+from dae.host.build import Bus, build_kernel, target_behind
 from dae.host.loading import load_kernel
 from dae.host.mapping_files import load_mapping
 from dae.host.synthesis_records import keep_synthesis
@@ -23,7 +23,7 @@ def synth(
     mapping: MappingOption = None,
 ) -> None:
     """Show a kernel's size and placed clock rate on an ECP5, and its size on a Xilinx 7-series."""
-    fabric = load_target(target)
+    fabric = target_behind(bus, load_target(target))
     design = build_kernel(load_kernel(kernel), fabric, load_mapping(mapping)).design
     circuit = Circuit.in_axi_shell(design, fabric) if bus == "axi4" else Circuit.bare(design)
     with Console(stderr=True).status("placing and routing on the ECP5") as status:

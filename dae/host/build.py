@@ -1,7 +1,7 @@
 """From a kernel to a folder of Verilog."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, Protocol
 
@@ -18,10 +18,12 @@ from dae.rtl.pipelined import emit_pipelined
 from dae.schedule.limits import check_shape
 from dae.schedule.pipeline import PipelineSchedule, schedule_program
 from dae.schedule.saved import saved_schedule
-from dae.target import FabricTarget
+from dae.target import MAX_MEMORY_LATENCY, FabricTarget
 
 Bus = Literal["native", "axi4"]
 SCHEDULE = "schedule.json"
+
+_SHELL_LATENCY = 48  # what gathering a burst, sending it and handing back its answers add to a trip
 
 
 class Lowered(Protocol):
@@ -53,6 +55,13 @@ class Build:
         verilog = sorted(name for name in sources if name.endswith(".v"))
         write_folder(folder, {**sources, **extras}, {"top": top, "sources": verilog, "bus": bus} | described)
         return top
+
+
+def target_behind(bus: Bus, target: FabricTarget) -> FabricTarget:
+    """The target as the design's own ports see it."""
+    if bus == "native":
+        return target
+    return replace(target, memory_latency=min(target.memory_latency + _SHELL_LATENCY, MAX_MEMORY_LATENCY))
 
 
 def build_kernel(kernel: Lowered, target: FabricTarget, mapping: Mapping | None = None) -> Build:

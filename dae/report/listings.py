@@ -70,7 +70,11 @@ def _functions(text: str) -> list[range]:
     except SyntaxError:
         return []
     found = (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef))
-    return [range((node.decorator_list or [node])[0].lineno, (node.end_lineno or 0) + 1) for node in found]
+    return [range(_first_line(node), (node.end_lineno or 0) + 1) for node in found]
+
+
+def _first_line(function: ast.FunctionDef) -> int:
+    return function.decorator_list[0].lineno if function.decorator_list else function.lineno
 
 
 def _coloured(schedule: PipelineSchedule, number: int, text: str, cells: list[tuple[int, Span]]) -> SourceLine:

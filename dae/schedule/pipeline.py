@@ -110,7 +110,7 @@ class PipelineSchedule:
         return self.credits(k) if self.counts_credits(k) else self._most_waiting(k)
 
     def _most_waiting(self, k: int) -> int:
-        """One more than the tokens: an inner loop's early tokens may be gone, and their outer iteration's answer due."""
+        """One more than the tokens: an outer iteration may hold an answer while its next token is not made."""
         if self.program.scopes[k] == TOP:
             return 1
         return power_of_two(self.tokens_between(self.where[self.program.at(k, Answer).request.k], self.where[k]) + 1)

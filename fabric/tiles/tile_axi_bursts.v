@@ -4,8 +4,9 @@
 // aligned block of 2**LOG_BEATS beats, and so inside a 4 KiB page. It is offered only after its last request came,
 // so nothing is fetched early and no beat serves a request that is younger than its burst.
 //
-// No burst waits for ever. In a dense, ascending stream it is sent after 16 cycles with no request. Otherwise it is
-// sent at once unless the next request is right behind, so a pointer chase or an interlock loses no time here.
+// No burst waits for ever. In a dense, ascending stream it is sent at its block's last word, or after 16 cycles with
+// no request. Otherwise it is sent at once unless the next request is right behind, so a pointer chase or an interlock
+// loses no time here.
 module tile_axi_bursts #(
     parameter ADDRESS_BITS = 32,  // of a native address, which counts words
     parameter BASE_BITS = 64,     // of a bus address, which counts bytes
@@ -67,7 +68,7 @@ module tile_axi_bursts #(
   end
 
   // Stage 3: a request is held until the next one, or a silence, shows whether it ends its beat and its burst.
-  reg held, streaming;
+  reg held, may_grow;
   reg [LOG_BUS-1:0] held_byte;
   reg [PAYLOAD_BITS-1:0] held_payload;
   reg [BITS-1:LOG_BUS] first;
@@ -76,12 +77,12 @@ module tile_axi_bursts #(
   reg [4:0] silence;
   wire adjacent = same_block && (same_beat || next_beat);
   wire joins = arrived && held && adjacent && !requests[5];
-  wire leaves = held && (arrived || !streaming || silence[4]);
+  wire leaves = held && (arrived || !may_grow || silence[4]);
   always @(posedge clk) begin
     if (arrived) begin
       held_byte <= latest[LOG_BUS-1:0];
       held_payload <= arrived_payload;
-      streaming <= (adjacent || wrapped) && !silence[4];
+      may_grow <= (adjacent || wrapped) && !silence[4] && !(&latest[LOG_BLOCK-1:LOG_WORD]);
       length <= joins ? length + {3'b0, next_beat} : 4'd0;
       requests <= joins ? requests + 1'b1 : 6'd1;
       if (!joins) first <= latest[BITS-1:LOG_BUS];

@@ -69,6 +69,7 @@ def test_the_axi_shell_becomes_the_top_and_leaves_with_a_native_build(dae):
     assert dae("build", "saxpy", "-o", "out", "--bus", "axi4").status == 0
     compile_alone("out")
     assert manifest("out")["top"] != manifest("native")["top"]
+    assert manifest("out")["target"]["memory_latency"] == manifest("native")["target"]["memory_latency"] + 48
     assert any(name.endswith(".h") for name in files("out"))
     assert dae("build", "saxpy", "-o", "out").status == 0
     assert files("out") == files("native")

@@ -11,7 +11,7 @@ from dae.target import FabricTarget
 
 FIRST_STOP_CODE = 0x10000  # the design's own causes are 16 bits wide
 _BURST_WORDS = 32  # as many requests as the bursts tile puts in one burst
-_SHELL_LATENCY = 64  # more than filling a burst and crossing the shell adds to memory's
+_LEAST_TRIP = 64  # cycles; a port's queues hold whole bursts, however quick memory is
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class Plan:
     @property
     def log_depth(self) -> int:
         """Of each port's queues: two round trips of requests, since several load sites may share the port."""
-        return (2 * (self.target.memory_latency + _SHELL_LATENCY) - 1).bit_length()
+        return (2 * max(self.target.memory_latency, _LEAST_TRIP) - 1).bit_length()
 
     def log_beats(self, memory: MemoryPort) -> int:
         """Of the longest burst. It has at most 16 beats, which AXI3 ports take whole."""

@@ -1,0 +1,1 @@
+"""`make bench`: one run that measures the figures in docs/performance.md, and writes them there."""

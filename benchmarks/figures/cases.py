@@ -1,0 +1,47 @@
+"""The kernels that both compilers build, and their data. Every element has 32 bits, which suits Veriloggen's DMA."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from benchmarks.figures.axi_bench import Arguments, image
+from benchmarks.figures.kernels import gemm, histogram
+from dae.examples import load_example
+from dae.host.comparison import run_python
+from dae.host.kernel import Kernel
+
+
+@dataclass(frozen=True)
+class Case:
+    kernel: Kernel
+    size: str
+    arguments: Arguments
+
+    @property
+    def name(self) -> str:
+        return self.kernel.name
+
+    def images(self) -> tuple[bytes, bytes]:
+        """Memory before the run, and as Python leaves it."""
+        return image(self.arguments), image({**self.arguments, **run_python(self.kernel, self.arguments).arrays})
+
+
+def compared_cases() -> list[Case]:
+    rng = np.random.default_rng(0)
+
+    def values(*shape: int) -> Any:
+        return rng.integers(-1000, 1000, shape, np.int32)
+
+    def below(bound: int, count: int) -> Any:
+        return rng.integers(0, bound, count, np.uint32)
+
+    gather, spmv, saxpy = (load_example(name).kernel for name in ("gather", "spmv", "saxpy"))
+    matrix = {"row_start": np.arange(0, 513, 8, dtype=np.uint32), "column": below(64, 512), "value": values(512)}
+    return [
+        Case(gemm, "16×16×16", {"a": values(16, 16), "b": values(16, 16), "c": values(16, 16)}),
+        Case(gather, "256 of 1,024", {"index": below(1024, 256), "table": values(1024), "out": values(256)}),
+        Case(spmv, "64 rows of 8", matrix | {"x": values(64), "y": values(64)}),
+        Case(histogram, "256 keys, 64 bins", {"keys": below(64, 256), "bins": below(1000, 64)}),
+        Case(saxpy, "256 elements", {"a": -37, "x": values(256), "y": values(256)}),
+    ]
