@@ -32,9 +32,8 @@ def _with_progress(results: Iterable[T], names: Iterable[object]) -> list[T]:
 def _describe_tools() -> str:
     names = {"Icarus": "icarus", "Verilator": "verilator", "Yosys": yosys.TOOL, "nextpnr": nextpnr.TOOL}
     tools = ", ".join(f"{name} {'.'.join(release(tool).split('.')[:2])}" for name, tool in names.items())
-    return (
-        f"Measured with {tools} and Python {platform.python_version()}, on {os.cpu_count()} {platform.machine()} cores."
-    )
+    machine = f"{os.cpu_count()} {platform.machine()} cores"
+    return f"Measured with {tools} and Python {platform.python_version()}, on {machine}."
 
 
 def main() -> int:

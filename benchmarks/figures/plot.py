@@ -21,7 +21,7 @@ def plot_svg(entrants: list[Entrant]) -> str:
     """The same figures give the same text."""
     cases = list(dict.fromkeys(each.case for each in entrants))
     figure = Figure(figsize=(10, 3.6), layout="constrained")
-    panels = dict(zip(cases, figure.subplots(1, len(cases), sharey=True), strict=True))
+    panels = dict(zip(cases, figure.subplots(1, len(cases), sharey=True, squeeze=False)[0], strict=True))
     for each in entrants:
         colour, style = _LINES[each.design]
         weight = 1.2 if each.ideal is None else 2.2
