@@ -55,8 +55,16 @@ class Placement:
             spans = [(self.start[each.gate], self.start[each.release]) for each in feedbacks]
             return sum(b.lane - a.lane for a, b in spans), sum(b.stage - a.stage for a, b in spans)
 
+        def gates() -> list[Time]:
+            return [self.start[each.gate] for each in feedbacks]
+
         here = Time(latest.lane, latest.stage)
-        span = attempt(here)
-        if latest.ns and span[0] == 0 and span[1] and attempt(here.next_stage()) >= span:
+        span, opened = attempt(here), gates()
+        if span[0] == 0 and span[1] and not (latest.ns and attempt(here.next_stage()) < span):
+            # An input that only the cycle's later stages need lets it start sooner, and be no longer.
+            while here.stage and (sooner := Time(here.lane, here.stage - 1)) >= floor:
+                if attempt(sooner) > span or gates() == opened:
+                    break
+                here, opened = sooner, gates()
             attempt(here)
         self.cycle_lanes |= dict.fromkeys(cells, latest.lane)

@@ -36,8 +36,9 @@ def test_the_rigid_kernels_hold_every_primitive():
 
 
 @pytest.mark.parametrize("name", EXAMPLE_NAMES)
-def test_an_example_has_no_unexcused_finding(name):
-    schedule, _ = schedule_kernel(load_example(name).kernel, FabricTarget())
+@pytest.mark.parametrize("clock_mhz", [125, 300])
+def test_an_example_has_no_unexcused_finding(name, clock_mhz):
+    schedule, _ = schedule_kernel(load_example(name).kernel, FabricTarget(clock_mhz=clock_mhz))
     assert audit_schedule(schedule).unexcused == []
 
 

@@ -51,7 +51,8 @@ class Requests:
         asked = tokens.value(cell.asked, stage).fit(1)
         needs = every(asked, tokens.after_loops(k))
         valid = self.module.wire(f"{stem}_answered")
-        tokens.wait(stage, stem, every(needs, denied(valid)), f"the answer to {tokens.describe(cell.request.k)}")
+        awaited = "the acknowledgement of" if isinstance(cell, Acknowledgement) else "the answer to"
+        tokens.wait(stage, stem, every(needs, denied(valid)), f"{awaited} {tokens.describe(cell.request.k)}")
         take = every(tokens.stages[stage].fire, asked, tokens.finishes(scope, stage))
         asking, places = self._connections[k], self.schedule.places(k)
         if self.schedule.counts_credits(k):  # a request needs a credit, so its answer has a place and blocks no port

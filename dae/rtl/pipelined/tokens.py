@@ -10,6 +10,7 @@ from dae.ir.signal import Signal
 from dae.rtl.design import Interface, Wait
 from dae.rtl.pipelined.module import Module, Section, every
 from dae.rtl.text import identifier, vector
+from dae.schedule.cells import MemoryRequest
 from dae.schedule.pipeline import PipelineSchedule
 from dae.schedule.stages import Entry
 
@@ -141,5 +142,10 @@ class Tokens:
         return identifier(name) if name else f"{otherwise}{k}"
 
     def describe(self, k: int) -> str:
-        span = self.program.cells[k].span
-        return f"`{span.text}` ({span.place})" if span else "generated code"
+        cell = self.program.cells[k]
+        if not (span := cell.span):
+            return "generated code"
+        text = f"`{span.text}` ({span.place})"
+        if isinstance(cell, MemoryRequest) and not span.text.startswith(name := self.program.arrays[cell.array].name):
+            return f"`{name}` in {text}"
+        return text
