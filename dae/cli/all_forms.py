@@ -8,6 +8,7 @@ from dae.cli.app import run_command
 from dae.cli.run import conclude, start_trial
 from dae.examples.bodies import BODIES
 from dae.host.bodies import example_body_forms, unrolled_forms
+from dae.host.report_page import PAGE
 from dae.host.simulation import timing_for
 from dae.target import load_target
 
@@ -23,7 +24,7 @@ def all_forms(root: Path, name: str) -> None:
         return
     trial = start_trial(name, target, timing_for(target))
     folder = root / trial.kernel.name
-    conclude(trial, *trial.run_main(), output=folder)
+    conclude(trial, *trial.run_main(), output=folder, page_path=folder / PAGE)
     if report := unrolled_forms(trial.kernel, trial.python.arguments, folder / "unrolled", target):
         print("", report, f"wrote {folder / 'unrolled'}", sep="\n")
 

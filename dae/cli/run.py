@@ -20,9 +20,9 @@ from dae.host.made_up import make_up_arguments
 from dae.host.mapping_files import load_mapping
 from dae.host.playback import Played, Simulator
 from dae.host.policies import target_under
-from dae.host.report_page import report_page, write_page
+from dae.host.report_page import PAGE, check_page_path, is_in_folder, report_page, write_page
 from dae.host.simulation import describe_fault, timing_for
-from dae.host.trial import PAGE, Forms, Trial
+from dae.host.trial import Forms, Trial
 from dae.report.counters import describe_counters
 from dae.report.explain import summary
 from dae.report.mapping import describe_choice
@@ -57,12 +57,20 @@ def run(
     fabric, forced = load_target(target), load_mapping(mapping)
     trial = replace(start_trial(kernel, fabric, timing_for(fabric, latency, stall, seed), data, sim), mapping=forced)
     wanted = target_under(optimize, fabric) if optimize else fabric
+    if page_path := _page_path(report, output, trial.kernel.name):
+        check_page_path(page_path, output, vcd)
 
     def attempt(each: FabricTarget) -> tuple[Build, Played]:
         return replace(trial, target=each).run_main(form, vcd if each == wanted else None)
 
     built, played = choose_policy(optimize, fabric, attempt, lambda each: Tried(each[0].schedule, each[1].cycles))
-    conclude(replace(trial, target=wanted), built, played, form, output, report, vcd)
+    conclude(replace(trial, target=wanted), built, played, form, output, page_path, vcd)
+
+
+def _page_path(report: str | None, output: Path | None, name: str) -> Path | None:
+    if report:
+        return None if report == "none" else Path(report)
+    return output / PAGE if output else Path(f"{name}.report.html")
 
 
 def start_trial(
@@ -88,23 +96,23 @@ def conclude(
     played: Played,
     forms: Forms | None = None,
     output: Path | None = None,
-    report: str | None = None,
+    page_path: Path | None = None,
     vcd: Path | None = None,
 ) -> None:
     """Counts the cycles to compare the main run with, writes what was asked for, and prints the outcome."""
     name, measured = trial.kernel.name, trial.compare(built, played, forms)
-    page = None if report == "none" else report_page(trial.kernel.program, built, measured)
-    page_path = Path(report) if report else output / PAGE if output else Path(f"{name}.report.html")
+    page = report_page(trial.kernel.program, built, measured) if page_path else ""
+    in_folder = {page_path.name: page} if page_path and is_in_folder(page_path, output) else {}
     if output:
-        trial.write(output, built, played, None if report else page)
+        trial.write(output, built, played, in_folder)
+    if page_path and not in_folder:
+        write_page(page_path, page)
     print(*describe_choice(built.mapping, built.search), *summary(built.schedule), sep="\n")
     print(f"{name} on {trial.origin}\n  arguments: {measured.describe_arguments()}")
     print(f"  memory: {measured.describe_timing()}\n")
     if counters := describe_counters(played.counters, played.cycles):
         print(*counters, "", sep="\n")
-    if page and (report or not output):
-        write_page(page_path, page)
-    for path in filter(None, (vcd, output, page and page_path)):
+    for path in filter(None, (vcd, output, page_path)):
         print(f"wrote {path}")
     if played.fault:
         problem = f"{name} raises on {trial.origin}, in Python and in hardware alike"

@@ -10,6 +10,7 @@ from dae.host.arguments import ir_arguments
 from dae.host.build import Build, build_kernel
 from dae.host.comparison import TIME_LIMIT, PythonRun, checked_run
 from dae.host.kernel import Kernel
+from dae.host.output import Contents
 from dae.host.playback import Played, Progress, Simulator, play
 from dae.host.simulation import Form, as_returned, target_for
 from dae.mapper.mapping import Mapping
@@ -19,8 +20,6 @@ from dae.target import FabricTarget
 
 Forms = Literal["decoupled", "coupled", "both"]
 ProgressDisplay = Callable[[str], AbstractContextManager[Progress]]
-
-PAGE = "report.html"
 
 _IDEAL_CYCLES = 300_000  # past this, interpreting the IR to find the ideal takes longer than all else under Verilator
 _BASELINE_CYCLES = {"icarus": 1_000_000, "verilator": 20_000_000}  # past these, the baseline runs only on request
@@ -67,7 +66,7 @@ class Trial:
             fault=played.fault,
         )
 
-    def write(self, folder: Path, built: Build, played: Played, page: str | None) -> None:
+    def write(self, folder: Path, built: Build, played: Played, extras: Contents) -> None:
         """The design, and a bench that repeats this run and adds a hostile one. It is seen to pass first."""
         expected = Expected(self.python.arrays, self.python.results, played.error_cause)
         hostile = Timing(_HOSTILE_LATENCY, _HOSTILE_STALL, self.timing.seed + 1)
@@ -75,7 +74,7 @@ class Trial:
         runs = [Run(self.python.arguments, t, expected, most, played.cycles + 20_000) for t in (self.timing, hostile)]
         with self.display("the written bench") as progress:
             play(built.design, runs, self.sim, progress=progress, timeout=TIME_LIMIT)
-        built.write(folder, extras=bench_files(built.design, runs) | ({PAGE: page} if page else {}))
+        built.write(folder, extras=bench_files(built.design, runs) | dict(extras))
 
     def _checked(self, built: Build, vcd: Path | None = None, timeline: bool = False) -> Played:
         with self.display(_form_of(built)) as progress:

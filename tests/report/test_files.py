@@ -4,6 +4,8 @@ import json
 from pathlib import Path
 from xml.etree import ElementTree
 
+import pytest
+
 from dae.examples import load_example
 
 RUN = ("run", "polynomial", "--form", "decoupled")
@@ -22,7 +24,29 @@ def test_a_file_that_is_no_report_is_kept(dae):
     ran = dae(*RUN)
     assert ran.status == 1 and "is in the way" in ran.err
     assert Path("polynomial.report.html").read_text() == "mine"
-    assert "cannot write missing/page.html" in dae(*RUN, "--report", "missing/page.html").err
+
+
+@pytest.mark.parametrize(
+    ("page", "complaint"),
+    [
+        ("missing/page.html", "cannot write missing/page.html"),
+        ("mine", "is in the way"),
+        ("mine/page.html", "cannot write mine/page.html"),
+        ("out", "a file of its own"),
+        ("w.vcd", "a file of its own"),
+        ("out/manifest.json", "must end in .html"),
+    ],
+)
+def test_a_bad_place_is_refused_before_anything_is_written(dae, page, complaint):
+    Path("mine").write_text("mine")
+    ran = dae(*RUN, "-o", "out", "--vcd", "w.vcd", "--report", page)
+    assert ran.status == 1 and complaint in ran.err
+    assert [path.name for path in Path().iterdir()] == ["mine"]
+
+
+def test_the_page_may_go_in_or_beside_a_folder_that_is_not_there_yet(dae):
+    assert dae(*RUN, "-o", "a/out", "--report", "a/page.html").status == 0 and Path("a/page.html").exists()
+    assert dae(*RUN, "-o", "out", "--report", "out/report.html").status == dae(*RUN, "-o", "out").status == 0
 
 
 def test_a_schedule_displays_as_well_formed_svg():
