@@ -1,9 +1,10 @@
 """Builds programs. The front end and every pass go through here, so they all fold, share and hoist alike."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from dae.errors import Span
-from dae.ir.cells import Cell, Const, End, In, Load, Lookup, Loop, Next, Operand, Val
+from dae.ir.cells import Access, Cell, Const, End, In, Load, Lookup, Loop, Next, Operand, Val
 from dae.ir.folding import Folder
 from dae.ir.integers import ANY, Interval, IntType
 from dae.ir.program import Array, Input, Program, Result, Signature
@@ -77,6 +78,12 @@ class Builder(Folder):
         *outer, last = self.arrays[array].shape
         lanes = self.arrays[array].lanes
         return (*outer, self.op("floordiv", self.op("add", last, Const(lanes - 1)), Const(lanes)))
+
+    def in_range(self, array: int, index: Iterable[Operand]) -> Operand:
+        return self.all_of(*(self.op("ult", at, extent) for at, extent in zip(index, self.words(array), strict=True)))
+
+    def same_element(self, a: Access, b: Access) -> Operand:
+        return self.all_of(*(self.op("eq", x, y) for x, y in zip(a.index, b.index, strict=True)))
 
     def wrap(self, value: Operand, kind: IntType) -> Operand:
         if kind.signed:

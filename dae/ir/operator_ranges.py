@@ -15,9 +15,6 @@ def monotonic(function: Callable[[int, int], int]) -> Rule:
     return lambda a, b: _corners(function, a, b)
 
 
-order = monotonic
-
-
 def equality(holds: Callable[[int, int], bool]) -> Rule:
     def rule(a: Interval, b: Interval) -> Interval:
         decided = a.high < b.low or b.high < a.low or a.low == a.high == b.low == b.high

@@ -109,7 +109,7 @@ def _sign_extend(value: int, bits: int) -> int:
 
 def _comparison(name: str, symbol: str, holds: Callable[[int, int], bool]) -> Operator:
     symmetric = name in ("eq", "ne")
-    rule = ranges.equality(holds) if symmetric else ranges.order(holds)
+    rule = ranges.equality(holds) if symmetric else ranges.monotonic(holds)
     delay = _equality_ns if symmetric else _order_ns
     return Operator(name, 2, lambda a, b: int(holds(a, b)), rule, forms.compare(symbol), delay, commutes=symmetric)
 

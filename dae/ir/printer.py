@@ -8,8 +8,7 @@ def _operand(program: Program, operand: Operand) -> str:
     if isinstance(operand, Const):
         return str(operand.c)
     if isinstance(operand, In):
-        given = program.signature.inputs[operand.k]
-        return given.name if given.axis is None else f"{given.name}.shape[{given.axis}]"
+        return program.signature.inputs[operand.k].label
     return f"%{operand.k}"
 
 

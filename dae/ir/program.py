@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from math import prod
 from typing import TypeVar
 
 from dae.errors import Span
@@ -22,6 +23,11 @@ class Input:
     name: str
     type: IntType
     axis: int | None = None
+
+    @property
+    def label(self) -> str:
+        """As the kernel would write it."""
+        return self.name if self.axis is None else f"{self.name}.shape[{self.axis}]"
 
 
 @dataclass(frozen=True)
@@ -42,6 +48,17 @@ class Array:
     def word(self) -> IntType:
         """What one access moves."""
         return self.element if self.lanes == 1 else IntType(self.lanes * self.element.bits, signed=False)
+
+    @property
+    def size(self) -> int:
+        """The number of elements. Every extent must be a constant, as a local array's are."""
+        extents = [extent.c for extent in self.shape if isinstance(extent, Const)]
+        assert len(extents) == len(self.shape)
+        return prod(extents)
+
+    @property
+    def scratchpad_bytes(self) -> int:
+        return self.size * self.element.bits // 8 if self.local else 0
 
 
 @dataclass(frozen=True)

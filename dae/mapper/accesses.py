@@ -21,10 +21,14 @@ class Accesses:
         """Called at each store, and at each end of a loop that has one."""
         self._loaded = {load: value for load, value in self._loaded.items() if load.array not in arrays}
 
+    def floor(self, k: int) -> int:
+        """The least depth at which a load can be made."""
+        pinned = self.nest.pinned(k)
+        return 0 if pinned == TOP else self.copies.counters[pinned].depth
+
     def load(self, k: int, load: Load) -> None:
-        copies, pinned = self.copies, self.nest.pinned(k)
+        copies, floor = self.copies, self.floor(k)
         layout = lay_out(copies.tiling, k, self.out.arrays[load.array].lanes)
-        floor = 0 if pinned == TOP else copies.counters[pinned].depth
 
         def element(point: Point, beat: int) -> Operand:
             word, position = layout.place(point, beat)
@@ -40,7 +44,7 @@ class Accesses:
 
     def element(self, array: int, index: tuple[Operand, ...], lane: Operand, guard: Operand, floor: int) -> Operand:
         out = self.out
-        load = Load(array, index, guard, self.in_range(array, index))
+        load = Load(array, index, guard, out.in_range(array, index))
         if FALSE in (load.guard, load.safe):
             return FALSE
         if load not in self._loaded:
@@ -66,7 +70,7 @@ class Accesses:
 
     def write(self, array: int, index: tuple[Operand, ...], enables: list[Operand], values: list[Operand]) -> None:
         out, tree = self.out, self.copies.tree
-        store = Store(array, index, tree("or", enables), self.in_range(array, index), values[0])
+        store = Store(array, index, tree("or", enables), out.in_range(array, index), values[0])
         if len(values) > 1:
             store = replace(store, value=out.share(Pack(tuple(values), out.arrays[array].element.bits)))
         if len(set(enables)) > 1:
@@ -74,10 +78,6 @@ class Accesses:
         if FALSE not in (store.guard, store.safe):
             out.add(store)
         self.forget({array})
-
-    def in_range(self, array: int, index: tuple[Operand, ...]) -> Operand:
-        out = self.out
-        return out.all_of(*(out.op("ult", at, extent) for at, extent in zip(index, out.words(array), strict=True)))
 
     def _locate(self, layout: Layout, point: Point, word: Word, lane: int) -> tuple[tuple[Operand, ...], Operand]:
         out = self.out

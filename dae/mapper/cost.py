@@ -22,7 +22,7 @@ MEAN_ERROR, WORST_ERROR = 0.003, 0.015  # as benchmarks/cost_model.py measures t
 _TRIP = 5  # what a trip to memory takes beyond the memory's latency
 _WRITE = 2  # likewise, for a write that nothing waits for but `done`
 _LOCAL_TRIP = 1 + _TRIP
-_SLOW_OPS = {"mul": 1.5, "add": 0.3, "sub": 0.3, "min": 0.5, "max": 0.5, "lt": 0.3, "ult": 0.3, "mux": 0.15}
+_OP_CYCLES = {"mul": 1.5, "add": 0.3, "sub": 0.3, "min": 0.5, "max": 0.5, "lt": 0.3, "ult": 0.3, "mux": 0.15}
 _SHARED_PRODUCT = 6  # a trip to a multiplier that two nests share
 _DIVISIONS = ("floordiv", "mod")
 
@@ -44,7 +44,7 @@ def price(plan: Plan) -> Cost:
 def price_root(plan: Plan, root: int) -> Cost:
     """Full tiles and those that a loop's end cuts short may each have a different bottleneck."""
     nest, tiling, model = plan.nest, plan.tiling, _Model(plan, full=False)
-    loops = [k for k in nest.loops if root in nest.program.nests[k] and tiling.tiles(k) > 1]
+    loops = [k for k in nest.loops_of(root) if tiling.tiles(k) > 1]
     work, full_share = model.root(root), prod(nest.trips[k] // tiling[k].size / tiling.tiles(k) for k in loops)
     busy = _busiest(work)
     if full_share < 1:
@@ -132,9 +132,9 @@ class _Model:
         return both
 
     def _cells(self, loop: int, fill: Fill | None) -> list[int]:
-        return (
-            list(fill.cells) if fill else [k for k in range(loop, self.nest.program.ends[loop]) if k in self.plan.live]
-        )
+        if fill:
+            return list(fill.cells)
+        return [k for k in range(loop, self.nest.program.ends[loop]) if k in self.plan.live]
 
     def _longest(self, loop: int, fill: Fill | None, weights: dict[int, float]) -> float:
         reached: dict[int, float] = {}
@@ -183,7 +183,7 @@ class _Model:
             elif isinstance(cell, Op) and cell.op in _DIVISIONS:
                 weights[k] = nest.range(cell.args[0]).type.bits
             elif isinstance(cell, Op):
-                weights[k] = _SLOW_OPS.get(cell.op, 0.0) + _SHARED_PRODUCT * (shared and cell.op == "mul")
+                weights[k] = _OP_CYCLES.get(cell.op, 0.0) + _SHARED_PRODUCT * (shared and cell.op == "mul")
             elif k in program.nexts.values():
                 weights[k] = 0.5 + 0.3 * (tiling[program.scopes[k]].size - 1).bit_length()
         loops = fill.loops if fill else [k for k in cells if k in nest.loops]

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING
 from dae.ir.cells import Access, Carry, Check, Const, Final, In, Load, Loop, Next, Op, Operand, Store, Val
 from dae.ir.program import TOP, Program
 from dae.mapper.normal_form import numbered
-from dae.passes.dependences import Dependences, Unknown, stored_arrays
-from dae.passes.linear import Linear
+from dae.passes.dependences import Dependences, stored_arrays
 from dae.passes.reductions import Reduction, find_reduction
 
 if TYPE_CHECKING:
@@ -72,6 +71,9 @@ class Nest(Dependences):
     def varying(self, *operands: Operand) -> tuple[int, ...]:
         return tuple(sorted({loop for each in operands if isinstance(each, Val) for loop in self.varies[each.k]}))
 
+    def loops_of(self, root: int) -> list[int]:
+        return [k for k in self.loops if root in self.program.nests[k]]
+
     def bounded_by(self, loop: int) -> tuple[int, ...]:
         """The loops that this one's trips vary with, as in a triangle."""
         return self.varying(*self.loops[loop].operands)
@@ -116,8 +118,7 @@ class Nest(Dependences):
 
     def is_free(self, loop: int) -> bool:
         """Whether accesses meet only at equal iterations of this loop, wherever the other loops are."""
-        later = Linear[Unknown]({(Val(loop), 1): 1, (Val(loop), 0): -1}) - 1
-        return not any(self._solvable(x, y, (), [later]) for x, y in self._rivals(loop))
+        return not any(self.meet_across(x, y, loop) for x, y in self._rivals(loop))
 
     def raises_one_way(self, root: int) -> bool:
         """If so, the exception does not depend on which check fails first."""
@@ -125,14 +126,9 @@ class Nest(Dependences):
 
     @cached_property
     def reductions(self) -> dict[int, Reduction]:
-        """The carries whose running value nothing else sees, so that their terms may be regrouped."""
-        program, found = self.program, {}
-        for k, _ in program.each(Carry):
-            if reduction := find_reduction(program, k):
-                own, last = {k, *reduction.spine}, program.nexts[k]
-                if {user for j in own for user in program.users[j]} <= {*own, last}:
-                    found[k] = reduction
-        return found
+        """The carries whose terms may be regrouped."""
+        found = (find_reduction(self.program, k) for k, _ in self.program.each(Carry))
+        return {each.carry: each for each in found if each and each.is_unobserved(self.program)}
 
     @cached_property
     def rigid(self) -> dict[int, str]:

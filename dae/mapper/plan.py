@@ -13,7 +13,7 @@ from dae.ir.cells import Const, In, Loop, Op, Operand, Val
 from dae.ir.program import TOP
 from dae.mapper.mapping import MappedLoop, Mapping, MappingRefusedError, Staging
 from dae.mapper.nest import Nest
-from dae.mapper.staging import Fill, buffer, plan_fills, size_in_bytes
+from dae.mapper.staging import Fill, buffer, plan_fills
 from dae.mapper.tiling import Tiling, widest
 from dae.mapper.windows import Window
 from dae.mapper.words import Layout, Level, Terms, lay_out
@@ -55,9 +55,8 @@ class Plan:
     def mapping(self) -> Mapping:
         nest, tiling, loops = self.nest, self.tiling, []
         for k, rank in nest.ranks.items():
-            loops.append(
-                MappedLoop(rank, tiling.tiles(k) if isinstance(nest.loops[k].trips, Const) else None, "memory")
-            )
+            tiles = tiling.tiles(k) if isinstance(nest.loops[k].trips, Const) else None
+            loops.append(MappedLoop(rank, tiles, "memory"))
             loops += [MappedLoop(rank, tiling[k].pace, "word")] * (tiling[k].pace > 1)
             loops += [MappedLoop(rank, tiling[k].unroll, "register")] * (tiling[k].unroll > 1)
         staged = (Staging(nest.load_names[k], nest.ranks[across]) for k, across in sorted(self.staged.items()))
@@ -118,7 +117,7 @@ class Plan:
         buffers = [buffer(self.tiling, fill, k) for fill in self.fills for k in fill.loads]
         if self.lines:
             buffers += [each.line for each in self.windows for _ in each.lined for _ in each.chunks]
-        return sum(size_in_bytes(array) for array in (*self.nest.program.arrays, *buffers) if array.local)
+        return sum(array.scratchpad_bytes for array in (*self.nest.program.arrays, *buffers))
 
     def screen(self) -> None:
         """Refuses what does not fit, before anything is priced or lowered."""

@@ -63,11 +63,11 @@ def search(nest: Nest, target: FabricTarget) -> Search:
 
 
 def _size(priced: Priced) -> tuple[int, int]:
+    """About the area, counted in operations. Cycles break a tie."""
     plan = priced.plan
     sites = sum(each.sites for each in plan.requests)
-    return plan.cells + 4 * sites + 16 * (
-        len(plan.staged) + sum(len(each.lined) * len(each.chunks) for each in plan.windows if each.lined)
-    ) + plan.scratchpad_bytes // 64, priced.cycles
+    buffers = len(plan.staged) + sum(len(each.lined) * len(each.chunks) for each in plan.windows if each.lined)
+    return plan.cells + 4 * sites + 16 * buffers + plan.scratchpad_bytes // 64, priced.cycles
 
 
 class _RootSearch:
@@ -124,8 +124,7 @@ class _RootSearch:
         return False
 
     def _loops(self, nest: Nest) -> list[int]:
-        root = nest.children[TOP][self.n]
-        return [k for k in nest.loops if root in nest.program.nests[k]]
+        return nest.loops_of(nest.children[TOP][self.n])
 
     def _fits(self, plan: Plan) -> bool:
         try:

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from dae.ir.cells import FALSE, TRUE, Carry, Const, Next, Operand, Val
-from dae.ir.program import TOP
 from dae.mapper.accesses import Accesses
 from dae.mapper.windows import Window
 from dae.mapper.words import Atom, Word
@@ -16,8 +15,7 @@ class Slider:
         self.accesses, self.copies, self.out, self.window = accesses, accesses.copies, accesses.out, window
         self.layout = window.layouts[0]
         self.out.span = accesses.nest.loads[self.layout.access].span
-        pinned = accesses.nest.pinned(self.layout.access)
-        self.floor = 0 if pinned == TOP else self.copies.counters[pinned].depth
+        self.floor = accesses.floor(self.layout.access)
         self.firsts = {word: self._read(word, FALSE, TRUE) for word in window.slid}
 
     def enter(self, tile: Val) -> None:

@@ -5,7 +5,6 @@ is staged like any other, and the copies of an unrolled load lie side by side in
 """
 
 from dataclasses import dataclass
-from math import prod
 
 from dae.ir.cells import Check, Const, Load, Lookup, Loop, Op, Val
 from dae.ir.program import Array
@@ -59,16 +58,11 @@ def buffer(tiling: Tiling, fill: Fill, k: int) -> Array:
     nest = tiling.nest
     source = nest.program.arrays[nest.loads[k].array]
     lanes = 1 << (tiling.copies(nest.varies[k]) - 1).bit_length()
-    extents = [2] * is_double(tiling, fill) + [
-        -(-(nest.reach(k, loop) + tiling.skew(loop)) // tiling[loop].unroll) for loop in fill.loops
-    ]
+    extents = [2] * is_double(tiling, fill)
+    extents += [-(-(nest.reach(k, loop) + tiling.skew(loop)) // tiling[loop].unroll) for loop in fill.loops]
     extents[-1] *= lanes
     shape = tuple(map(Const, extents))
     return Array(f"{nest.load_names[k]}_staged", source.element, shape, True, nest.loads[k].span, lanes)
-
-
-def size_in_bytes(array: Array) -> int:
-    return prod(extent.c for extent in array.shape if isinstance(extent, Const)) * array.element.bits // 8
 
 
 def is_box(nest: Nest, across: int, loops: tuple[int, ...]) -> bool:

@@ -83,9 +83,9 @@ class Window:
             return len(words), len(words)
         share = cache(lambda axis, offset: self._share_in_range(axis, offset, first))
         shares = [list(map(share, count(), word.offsets)) for word in words]
-        return sum(prod(mean for mean, _ in axes) for axes in shares), sum(
-            prod(full for _, full in axes) for axes in shares
-        )
+        in_average_tile = sum(prod(mean for mean, _ in axes) for axes in shares)
+        in_full_tile = sum(prod(full for _, full in axes) for axes in shares)
+        return in_average_tile, in_full_tile
 
     def _share_in_range(self, axis: int, offset: int, first: int) -> tuple[float, float]:
         layout, extent = self.layouts[0], self._source.shape[axis]

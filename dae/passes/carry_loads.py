@@ -7,8 +7,8 @@ from dae.ir.cells import TRUE, Access, Carry, Cell, End, Load, Loop, Next, Opera
 from dae.ir.program import TOP, Program
 from dae.passes.dependences import Dependences
 from dae.passes.facts import Form
+from dae.passes.reguard import reguard
 from dae.passes.rewrite import Rewriter
-from dae.passes.share_accesses import reguard
 
 _FARTHEST = 8  # iterations; each costs a register and a load before the loop
 
@@ -78,7 +78,7 @@ class _LoadCarrier(Rewriter):
         if k in self.donors and isinstance(cell, Load):
             # Its own `safe` may be that of a view, and its heir's view may reach further.
             moved = cell.remapped(self.new)
-            return self.emit(replace(moved, safe=self.in_range(moved.array, moved.index)))
+            return self.emit(replace(moved, safe=self.out.in_range(moved.array, moved.index)))
         return self.copy(cell)
 
     def _carried_in(self, loop: int) -> list[int]:
@@ -100,7 +100,7 @@ class _LoadCarrier(Rewriter):
         forms = map(self.dependences.linear, load.index)
         index = tuple(self.build(form.without(counter) + form.scale(counter) * iteration) for form in forms)
         guard = self.has_trips(loop, more_than=iteration)
-        return self.emit(replace(load, index=index, guard=guard, safe=self.in_range(load.array, index)))
+        return self.emit(replace(load, index=index, guard=guard, safe=self.out.in_range(load.array, index)))
 
     def _donated(self, donor: int) -> Operand:
         cell = self.program.cells[donor]

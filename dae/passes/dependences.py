@@ -51,9 +51,13 @@ class Dependences(Facts):
 
     def meet_later(self, x: int, y: int, loop: int, at_most: int | None = None) -> bool:
         """With `y` in a later iteration of `loop` than `x`, and both in one iteration of the loops around it."""
-        distance = Linear[Unknown]({(Val(loop), 1): 1, (Val(loop), 0): -1})
+        distance = _distance(loop)
         apart = [distance - 1] + ([-distance + at_most] if at_most is not None else [])
         return self._solvable(x, y, self.program.nests[loop][:-1], apart)
+
+    def meet_across(self, x: int, y: int, loop: int) -> bool:
+        """With `y` at a higher iteration of `loop` than `x`, wherever the other loops are."""
+        return self._solvable(x, y, (), [_distance(loop) - 1])
 
     def meet_in(self, x: int, y: int, loop: int) -> bool:
         """In any two iterations of one instance of `loop`."""
@@ -126,6 +130,10 @@ class Dependences(Facts):
     def _orders(self, atom: Operand) -> list[tuple[Form, Form]]:
         factors = self.factors(atom)
         return [(factors[0], factors[1]), (factors[1], factors[0])] if factors else []
+
+
+def _distance(loop: int) -> Linear[Unknown]:
+    return Linear({(Val(loop), 1): 1, (Val(loop), 0): -1})
 
 
 def stored_arrays(program: Program, loop: int) -> set[int]:

@@ -24,7 +24,7 @@ class Facts(Ranges):
         self._atom_facts: dict[Operand, list[Form]] = {}
         for k, cell in program.each(Op):
             exact = cell.op in _LINEAR and exact_range(cell.op, *map(self.range, cell.args)).within(ANY)
-            if exact and (form := combine(cell, [self.linear(arg) for arg in cell.args])):
+            if exact and (form := _combined(cell, [self.linear(arg) for arg in cell.args])):
                 self._forms[k] = form
 
     def linear(self, operand: Operand) -> Form:
@@ -73,9 +73,9 @@ class Facts(Ranges):
         if not goal.terms:
             return goal.constant >= 0
         system = _connected(goal, self.closed([-goal - 1, *given]))
-        return impossible(system + self.product_signs(system, given))
+        return impossible(system + self._product_signs(system, given))
 
-    def product_signs(self, system: list[Form], given: list[Form]) -> list[Form]:
+    def _product_signs(self, system: list[Form], given: list[Form]) -> list[Form]:
         """A product of factors that are not negative is not negative: `i * n` in a loop up to `n`."""
         signs: list[Form] = []
         for atom in dict.fromkeys(atom for fact in system for atom in fact.terms):
@@ -124,7 +124,7 @@ def _connected(goal: Form, system: list[Form]) -> list[Form]:
     return [fact for fact in system if not atoms.isdisjoint(fact.terms)]
 
 
-def combine(cell: Op, args: list[Form]) -> Form | None:
+def _combined(cell: Op, args: list[Form]) -> Form | None:
     """An operation as a linear form, if it is one, given its operands as forms."""
     if cell.op in ("add", "sub"):
         return args[0] + args[1] if cell.op == "add" else args[0] - args[1]

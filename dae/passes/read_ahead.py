@@ -5,7 +5,7 @@ from dae.ir.program import Program
 from dae.passes.dependences import stored_arrays
 from dae.passes.flow import Flow
 from dae.passes.ranges import Ranges
-from dae.passes.share_accesses import reguard
+from dae.passes.reguard import reguard
 
 
 def read_ahead_of_guards(program: Program) -> Program:

@@ -23,6 +23,11 @@ class Reduction:
         known = ranges.range(Val(ranges.program.nexts[self.carry]))
         return Const(_IDENTITY.get(self.op, known.low if self.op == "max" else known.high))
 
+    def is_unobserved(self, program: Program) -> bool:
+        """Whether nothing else sees its running value, so that its terms may be regrouped."""
+        own = {self.carry, *self.spine}
+        return {user for k in own for user in program.users[k]} <= {*own, program.nexts[self.carry]}
+
     def contribution(self, rewriter: Rewriter, ranges: Ranges) -> Operand:
         """Replays the spine on the identity."""
         replayed: dict[Operand, Operand] = {Val(self.carry): self.identity(ranges)}
@@ -95,10 +100,8 @@ class _Detacher(_Shortener):
         for k, carry in program.each(Carry):
             late = any(isinstance(program.cells[j], Carry | Load) for j in flow.cone(carry.init))
             reduction = find_reduction(program, k) if late and program.parent(carry.loop.k) != TOP else None
-            if reduction:
-                own = {k, *reduction.spine}
-                if {user for j in own for user in program.users[j]} <= {*own, program.nexts[k]}:
-                    self.detached[k] = reduction
+            if reduction and reduction.is_unobserved(program):
+                self.detached[k] = reduction
 
     def rewrite(self, k: int, cell: Cell) -> Operand:
         if isinstance(cell, Carry) and k in self.detached:

@@ -1,6 +1,5 @@
 """The frame of a pass: copy a program through a builder, and change what the pass is about."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from dae.ir.builder import Builder
@@ -77,21 +76,18 @@ class Rewriter:
         if isinstance(cell, Lookup):
             return self.out.lookup(cell.table, cell.index)
         if isinstance(cell, Lane | Pack):
-            return (
-                FALSE
-                if set(cell.operands[: 1 if isinstance(cell, Lane) else None]) == {FALSE}
-                else self.out.share(cell)
-            )
+            parts = (cell.word,) if isinstance(cell, Lane) else cell.values
+            return FALSE if set(parts) == {FALSE} else self.out.share(cell)
         if isinstance(cell, Check | Load | Store) and FALSE in _conditions(cell):
             return FALSE
         if isinstance(cell, Final) and not isinstance(self.out.source(cell.next), Next):
             return cell.next
         return self.out.add(cell)
 
-    def build(self, form: Linear[Operand], new: Callable[[Operand], Operand] | None = None) -> Operand:
+    def build(self, form: Linear[Operand]) -> Operand:
         """A linear form over the old program's values. Outer terms are summed first, so that their sum is hoisted."""
         total: Operand = Const(form.constant)
-        terms = [((new or self.new)(atom), scale) for atom, scale in form.terms.items()]
+        terms = [(self.new(atom), scale) for atom, scale in form.terms.items()]
         for value, scale in sorted(terms, key=lambda term: (self.out.depth_of(term[0]), term[1] < 0)):
             total = self.out.op("add" if scale > 0 else "sub", total, self.out.op("mul", value, Const(abs(scale))))
         return total
@@ -103,10 +99,6 @@ class Rewriter:
         """Whether a loop goes on to the iteration with this number."""
         trips = self.new(self.program.at(end.loop.k, Loop).trips)
         return self.out.all_of(self.new(end.again), TRUE if trips == FOREVER else self.out.op("lt", following, trips))
-
-    def in_range(self, array: int, index: Iterable[Operand]) -> Operand:
-        shape = self.out.words(array)
-        return self.out.all_of(*(self.out.op("ult", at, extent) for at, extent in zip(index, shape, strict=True)))
 
     def never_runs(self, loop: Loop) -> bool:
         return self.new(loop.guard) == FALSE or self.out.range(self.new(loop.trips)).high <= 0

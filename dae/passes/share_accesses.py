@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-from dae.ir.cells import FALSE, Access, Cell, End, Load, Loop, Operand, Store, Val
+from dae.ir.cells import FALSE, Access, Cell, End, Load, Loop, Operand, Store
 from dae.ir.program import Program
 from dae.passes.dependences import Dependences, stored_arrays
 from dae.passes.ranges import Ranges
+from dae.passes.reguard import reguard
 from dae.passes.rewrite import Rewriter
 
 _MOST_HELD = 8  # each costs every later load a comparison and a mux
@@ -30,9 +31,8 @@ def share_loads(program: Program, may_widen: bool) -> Program:
             available = [j for j in available if j < cell.loop.k]
         elif isinstance(cell, Load):
             guards[k] = ranges.conjuncts(cell.guard)
-            holding = guards[k] + [
-                t for loop in program.nest(k) for t in ranges.conjuncts(program.at(loop, Loop).guard)
-            ]
+            around = (program.at(loop, Loop).guard for loop in program.nest(k))
+            holding = guards[k] + [term for guard in around for term in ranges.conjuncts(guard)]
             for j in available:
                 covered = set(guards[j]) <= set(holding)
                 same = replace(program.at(j, Load), guard=cell.guard) == cell
@@ -42,26 +42,6 @@ def share_loads(program: Program, may_widen: bool) -> Program:
             else:
                 available.append(k)
     return reguard(program, guards, shared)
-
-
-def reguard(program: Program, guards: dict[int, list[Operand]], shared: dict[int, int]) -> Program:
-    """Gives loads weaker guards, as lists of conjuncts, and replaces each load in `shared` by another."""
-    ranges = Ranges(program)
-    changed = {k: terms for k, terms in guards.items() if terms != ranges.conjuncts(program.at(k, Load).guard)}
-    return _Reguarder(program, changed, shared).run() if changed or shared else program
-
-
-class _Reguarder(Rewriter):
-    def __init__(self, program: Program, guards: dict[int, list[Operand]], shared: dict[int, int]) -> None:
-        super().__init__(program)
-        self.guards, self.shared = guards, shared
-
-    def rewrite(self, k: int, cell: Cell) -> Operand:
-        if k in self.shared:
-            return self.new(Val(self.shared[k]))
-        if isinstance(cell, Load) and k in self.guards:
-            return self.emit(replace(cell.remapped(self.new), guard=self.out.all_of(*map(self.new, self.guards[k]))))
-        return self.copy(cell)
 
 
 @dataclass
@@ -110,7 +90,7 @@ class _StoreSinker(Rewriter):
         for held in self._touching(k):
             stored = self.out.wrap(held.store.value, self.out.arrays[load.array].element)
             certain = held.store.safe == load.safe and self.out.implies(load.guard, held.store.guard)
-            hit = self.out.all_of(same_element(self, held.store, load), *([] if certain else [held.store.guard]))
+            hit = self.out.all_of(self.out.same_element(held.store, load), *([] if certain else [held.store.guard]))
             value = self.out.op("mux", hit, stored, value)
         return value
 
@@ -131,7 +111,3 @@ class _StoreSinker(Rewriter):
         self.pending[-1].append(_Pending([k], store))
         if len(self.pending[-1]) > _MOST_HELD:
             self.emit(self.pending[-1].pop(0).store)
-
-
-def same_element(rewriter: Rewriter, a: Access, b: Access) -> Operand:
-    return rewriter.out.all_of(*(rewriter.out.op("eq", x, y) for x, y in zip(a.index, b.index, strict=True)))

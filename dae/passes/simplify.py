@@ -76,9 +76,8 @@ class _Simplifier(RangedRewriter):
     def _plain(self, position: Operand, given: list[Form]) -> Operand:
         """The subscript itself, where it cannot be negative."""
         wrap = self.facts.args_of(position, "mux")
-        return (
-            wrap[2] if wrap and self.facts.args_of(wrap[0], "lt") and self._holds(wrap[0], given) is False else position
-        )
+        never_wraps = wrap and self.facts.args_of(wrap[0], "lt") and self._holds(wrap[0], given) is False
+        return wrap[2] if never_wraps else position
 
     def _unwrapped(self, k: int, cell: Access) -> Operand:
         guarded = self.facts.stated(cell.guard)
@@ -87,4 +86,4 @@ class _Simplifier(RangedRewriter):
         if index == cell.index:
             return self.copy(cell)
         moved = replace(cell, index=index).remapped(self.new)
-        return self.emit(replace(moved, safe=self.in_range(cell.array, moved.index)))
+        return self.emit(replace(moved, safe=self.out.in_range(cell.array, moved.index)))

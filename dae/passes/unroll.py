@@ -1,6 +1,5 @@
 """Unrolls a kernel whose trip counts are constants into one straight-line body over one heap."""
 
-from math import prod
 from typing import NoReturn
 
 from dae.errors import CompileError, Span
@@ -78,24 +77,21 @@ class _Unroller:
         self.inputs = [In(self.builder.inputs.index(given)) for given in program.signature.inputs]
         self.values: list[Operand] = [FALSE] * len(program.cells)
         self.arrays = [self._place(array) for array in program.arrays]
-        self.carries: dict[int, list[int]] = {k: [] for k in program.ends}
-        for k, carry in program.each(Carry):
-            self.carries[carry.loop.k].append(k)
+        self.carries = {loop: program.carries(loop) for loop in program.ends}
         self.continuing = {k: _if_continuing(program, k, carry.loop.k) for k, carry in program.each(Carry)}
 
     def _place(self, array: Array) -> HeapArray | LocalArray:
         if not array.local:
             return HeapArray(self.builder, array.element, In(self.program.signature.parameters.index(array.name)))
-        size = prod(extent.c for extent in array.shape if isinstance(extent, Const))
-        self._spend(size, array.span)
-        return LocalArray(self.builder, size)
+        self._spend(array.size, array.span)
+        return LocalArray(self.builder, array.size)
 
     def body(self) -> Body:
         self._run(0, len(self.program.cells), TRUE)
         results = [self.builder.wrap(self._value(result.value), result.type) for result in self.program.results]
         flat = self.builder.finish(self.program.signature, (Result(results[0] if results else FALSE, WORD),))
-        names = [i.name if i.axis is None else f"{i.name}.shape[{i.axis}]" for i in self.builder.inputs]
-        return Body(len(names), list(map(body_cell, flat.cells)), flat.results[0].value, input_names=tuple(names))
+        names = tuple(given.label for given in self.builder.inputs)
+        return Body(len(names), list(map(body_cell, flat.cells)), flat.results[0].value, input_names=names)
 
     def _value(self, operand: Operand) -> Operand:
         if isinstance(operand, Val):
@@ -140,7 +136,7 @@ class _Unroller:
         for position, extent in zip(cell.index, array.shape, strict=True):
             offset = builder.op("add", builder.op("mul", offset, self._value(extent)), self._value(position))
         if array.local and not isinstance(offset, Const):
-            self._spend(prod(extent.c for extent in array.shape if isinstance(extent, Const)), cell.span)
+            self._spend(array.size, cell.span)
         if isinstance(cell, Load):  # a safe read is harmless, and leaving out its guard keeps its address in the AGU
             return self.arrays[cell.array].load(offset, safe)
         enabled = builder.all_of(active, self._value(cell.guard), safe)

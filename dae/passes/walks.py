@@ -6,6 +6,7 @@ from dae.ir.cells import (
     FALSE,
     FOREVER,
     TRUE,
+    Access,
     Carry,
     Cell,
     Check,
@@ -20,7 +21,7 @@ from dae.ir.cells import (
     Store,
     Val,
     Walk,
-)  # fmt: skip
+)
 from dae.ir.program import TOP, Program
 from dae.passes.dependences import Dependences
 from dae.passes.flatten import flatten_into
@@ -86,8 +87,7 @@ def obstacle(dependences: Dependences, loop: int) -> str | None:
 
 
 def _clash(program: Program, access: int) -> str:
-    cell = program.cells[access]
-    assert isinstance(cell, Load | Store)
+    cell = program.at(access, Access)
     return f"a store to `{program.arrays[cell.array].name}` may touch an element that a walk uses"
 
 

@@ -3,14 +3,13 @@
 from dae.errors import CompileError
 from dae.ir.cells import Access, Load, Lookup, Loop, Op, Store
 from dae.ir.program import Program
-from dae.schedule.lower import elements
 from dae.target import FabricTarget
 
 MOST_SITES = 256  # of one array that is written: the order of every pair of them has to be settled
 
 
 def scratchpad_bytes(program: Program) -> int:
-    return sum((elements(array) or 0) * array.element.bits // 8 for array in program.arrays if array.local)
+    return sum(array.scratchpad_bytes for array in program.arrays)
 
 
 def check_shape(program: Program, target: FabricTarget) -> None:
@@ -23,7 +22,7 @@ def check_shape(program: Program, target: FabricTarget) -> None:
             target.require(cell.op if isinstance(cell, Op) else type(cell).__name__, cell.span)
     _check_sites(program)
     if (needed := scratchpad_bytes(program)) > target.scratchpad_bytes:
-        largest = max((array for array in program.arrays if array.local), key=lambda array: elements(array) or 0)
+        largest = max((array for array in program.arrays if array.local), key=lambda array: array.size)
         message = f"local arrays take {needed} bytes, and the target's `scratchpad_bytes` is {target.scratchpad_bytes}"
         raise CompileError(message, largest.span, "pass the array as an argument, or raise `scratchpad_bytes`")
 

@@ -1,7 +1,6 @@
 """Turns accesses, divisions and exits into the cells that hardware has."""
 
 from dataclasses import replace
-from math import prod
 
 from dae.ir.cells import FALSE, TRUE, Access, Carry, Cell, Const, End, Load, Loop, Op, Operand, Store, Val, Walk
 from dae.ir.integers import TRUTH
@@ -9,7 +8,6 @@ from dae.ir.program import Array, Program
 from dae.passes.facts import Facts
 from dae.passes.reductions import find_reduction
 from dae.passes.rewrite import RangedRewriter
-from dae.passes.share_accesses import same_element
 from dae.schedule.cells import (
     Acknowledgement,
     Answer,
@@ -24,15 +22,14 @@ from dae.schedule.cells import (
     Step,
     Stop,
     Write,
-)  # fmt: skip
+)
 from dae.schedule.memory_order import MemoryOrder, awaited_stores
 from dae.schedule.streams import Stream
 
 
 def elements(array: Array) -> int | None:
     """None if an extent is given at run time."""
-    extents = [extent.c for extent in array.shape if isinstance(extent, Const)]
-    return prod(extents) if len(extents) == len(array.shape) else None
+    return array.size if all(isinstance(extent, Const) for extent in array.shape) else None
 
 
 def address_bits(array: Array) -> int:
@@ -128,7 +125,7 @@ class _Lowerer(RangedRewriter):
         for j, other in self.program.within(self.program.scopes[k], Store):
             if stand_in < j <= k and other.array == store.array and self.program.scopes[j] == self.program.scopes[k]:
                 earlier = other.remapped(self.new)
-                value = out.op("mux", out.all_of(earlier.guard, same_element(self, earlier, own)), earlier.value, value)
+                value = out.op("mux", out.all_of(earlier.guard, out.same_element(earlier, own)), earlier.value, value)
         return value
 
     def _divide(self, k: int, cell: Op) -> Operand:
@@ -153,7 +150,7 @@ class _Lowerer(RangedRewriter):
         count = out.op("sub", array.shape[-1], index[-1])
         for bound in stream.bounds:
             count = out.op("min", count, out.op("max", out.op("sub", self.new(bound), init), Const(1)))
-        count = out.op("mux", out.all_of(self.has_trips(loop), self.in_range(load.array, index)), count, FALSE)
+        count = out.op("mux", out.all_of(self.has_trips(loop), out.in_range(load.array, index)), count, FALSE)
         address = self._address(load.array, index)
         return out.add(Open(TRUE, load.array, address, address_bits(array), k, count, span=load.span))
 

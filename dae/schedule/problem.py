@@ -9,6 +9,7 @@ import networkx as nx
 
 from dae.ir.cells import Carry, Lane, Lookup, Loop, Op, Val
 from dae.ir.operators import LUT_NS, OPERATORS
+from dae.ir.program import TOP
 from dae.passes.widths import Widths
 from dae.schedule.cells import Answer, Commit, Counter, Open, Recall, Request, Resource, Step, Stop
 from dae.schedule.graph import Constraints, Gap
@@ -26,7 +27,7 @@ class Task:
     registered: float | None = None  # if its value goes straight into a register, when that is ready in the next stage
     opens_stage: bool = False  # it starts in the stage after the one that its operands reach
     resource: Resource | None = None
-    scope: int = -1
+    scope: int = TOP
     interval: int = 1  # the most requests that one iteration of its scope makes of any resource
 
 

@@ -11,7 +11,7 @@ from dae.schedule.timeline import Time
 from dae.target import FabricTarget
 
 QUEUE_CYCLES = 3  # from a push to the head of an empty queue
-_LOOKUP_CYCLES = 6
+_HAZARD_CYCLES = 6  # from a `Reserve` to its unit's answer
 _SLACK = 8  # covers the cycles that a credit takes to come back
 _LAPS = 16  # of walks may wait to retire, so that one long walk does not keep new ones out
 
@@ -57,7 +57,7 @@ def latency(placement: Placement, request: int, target: FabricTarget) -> int:
     """How much later than its token an answer would reach the head of its queue."""
     program, cell = placement.program, placement.program.cells[request]
     if not isinstance(cell, Request):
-        return _LOOKUP_CYCLES
+        return _HAZARD_CYCLES
     steering = int(sum(other.resource == cell.resource for _, other in program.each(Request)) > 1)
     if isinstance(cell, MemoryRequest):
         return steering + (1 if program.arrays[cell.array].local else target.memory_latency)
@@ -66,13 +66,7 @@ def latency(placement: Placement, request: int, target: FabricTarget) -> int:
 
 def lay_out(placement: Placement, target: FabricTarget) -> tuple[tuple[Stage, ...], tuple[int, ...]]:
     """The stages, and the stage of each cell. The last stage is outside every loop and holds no cell."""
-    program = placement.program
-    lengths = [1] * (1 + max((time.lane for time in placement.ready.values()), default=0))
-    for time in placement.ready.values():
-        lengths[time.lane] = max(lengths[time.lane], time.stage + 1)
-    if any(placement.start[program.ends[ring]].lane == len(lengths) - 1 for ring, _ in program.each(Walk)):
-        lengths.append(0)
-    lengths[-1] += 1
+    program, lengths = placement.program, _lane_lengths(placement)
     times = [Time(lane, stage) for lane, length in enumerate(lengths) for stage in range(length)]
     position = {time: n for n, time in enumerate(times)}
     where = tuple(position[placement.start[k]._replace(ns=0.0)] for k in range(len(program.cells)))
@@ -85,11 +79,8 @@ def lay_out(placement: Placement, target: FabricTarget) -> tuple[tuple[Stage, ..
         entry, cycles, depth, from_memory = Entry.REGISTER if n else Entry.START, 1, 1, False
         if nest and where[nest[-1]] == n:
             entry = Entry.RING if isinstance(program.at(nest[-1], Loop), Walk) else Entry.REPEAT
-        elif (
-            n
-            and (ring := next((k for k in stages[-1].closing if isinstance(program.cells[k], Walk)), None)) is not None
-        ):
-            lap = QUEUE_CYCLES + sum(stage.cycles for stage in stages[where[ring] :])
+        elif n and (rings := [k for k in stages[-1].closing if isinstance(program.cells[k], Walk)]):
+            lap = QUEUE_CYCLES + sum(stage.cycles for stage in stages[where[rings[0]] :])
             entry, cycles, depth = Entry.REORDER, QUEUE_CYCLES, capped(_LAPS * lap, target)
         elif n and time.stage == 0:
             wait, from_memory = waits[time.lane]
@@ -98,6 +89,18 @@ def lay_out(placement: Placement, target: FabricTarget) -> tuple[tuple[Stage, ..
             depth = depth if nest else capped(1, target)  # outside the loops a run has one token
         stages.append(Stage(time.lane, entry, nest, closing, cycles, depth, from_memory))
     return tuple(stages), where
+
+
+def _lane_lengths(placement: Placement) -> list[int]:
+    """In stages. A ring's way out is a queue, so the last stage cannot share a ring's lane."""
+    program = placement.program
+    lengths = [1] * (1 + max((time.lane for time in placement.ready.values()), default=0))
+    for time in placement.ready.values():
+        lengths[time.lane] = max(lengths[time.lane], time.stage + 1)
+    if any(placement.start[program.ends[ring]].lane == len(lengths) - 1 for ring, _ in program.each(Walk)):
+        lengths.append(0)
+    lengths[-1] += 1
+    return lengths
 
 
 def _waits(placement: Placement, target: FabricTarget, lanes: int) -> list[tuple[int, bool]]:

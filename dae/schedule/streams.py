@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from dae.ir.cells import Carry, Load, Loop, Operand, Val, Walk
 from dae.ir.integers import TRUTH
-from dae.ir.program import Program
 from dae.passes.dependences import stored_arrays
 from dae.passes.facts import Facts, Form
 from dae.passes.flow import Flow
@@ -48,10 +47,11 @@ def _stream(facts: Facts, loop: int, load: Load) -> Stream | None:
     fresh, step = facts.drift(carry.k)
     if fresh or not step or not step.within(TRUTH) or facts.range(load.index[-1]).low < 0:
         return None
-    return Stream(carry.k, position.without(carry), _bounds(facts, program, loop, carry.k))
+    return Stream(carry.k, position.without(carry), _bounds(facts, loop, carry.k))
 
 
-def _bounds(facts: Facts, program: Program, loop: int, carry: int) -> tuple[Operand, ...]:
+def _bounds(facts: Facts, loop: int, carry: int) -> tuple[Operand, ...]:
+    program = facts.program
     tests = (facts.args_of(term, "lt") for term in facts.conjuncts(program.again(loop)))
     following = program.carried(carry)[1]
     return tuple(test[1] for test in tests if test and test[0] == following and not program.inside(test[1], loop))
