@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Callable, Sized
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from dae.frontend import advice, arithmetic, reductions, stores, types, views
 from dae.frontend.constants import fold
 from dae.frontend.context import Context
 from dae.frontend.iteration import Enumerate, Reversed, Zip, unpack
-from dae.frontend.values import NONE, Opaque, Range, Rom, Static, Value, View, describe
+from dae.frontend.values import Opaque, Range, Rom, Static, Value, View, describe
 from dae.ir.cells import FALSE, TRUE, Const, Operand
 
 _COUNTS = {"bit_count": "popcount", "bit_length": "bitlen"}
@@ -56,12 +56,8 @@ HANDLERS: dict[object, Callable[..., Value]] = {
     abs: lambda context, x, /: context.op("abs", context.integer(x)),
     int: lambda context, x, /: context.integer(x),
     bool: lambda context, x, /: arithmetic.truth(context, x),
-    min: lambda context, *args, default=None, key=NONE: reductions.extreme(
-        context, "min", *args, default=default, key=key
-    ),
-    max: lambda context, *args, default=None, key=NONE: reductions.extreme(
-        context, "max", *args, default=default, key=key
-    ),
+    min: partial(reductions.extreme, "min"),
+    max: partial(reductions.extreme, "max"),
     sum: reductions.total,
     any: reductions.any_true,
     all: reductions.all_true,

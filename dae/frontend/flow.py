@@ -52,7 +52,6 @@ class Flow:
         self.path = Path(TRUE, {})
         self.parked: list[Path] = []  # those of the innermost loop's iteration
         self._conditions: dict[frozenset[Operand], Operand] = {}  # as the user wrote them, by their conjuncts
-        self._conjuncts: dict[Operand, list[Operand]] = {}
 
     @property
     def guard(self) -> Operand:
@@ -98,7 +97,7 @@ class Flow:
         if len(arrived) == 1:
             self.path = Path(arrived[0].guard if escaped else entry, arrived[0].variables)
         elif arrived:
-            known = frozenset(self._terms(entry))
+            known = frozenset(self.builder.conjuncts(entry))
             stayed = [self.builder.negate(self._beyond(path.guard, known)) for path in escaped]
             variables = dict.fromkeys(variable for path in arrived for variable in path.variables)
             self.path = Path(
@@ -140,7 +139,7 @@ class Flow:
         return problem
 
     def _narrowed(self, condition: Operand) -> Path:
-        self._conditions.setdefault(frozenset(self._terms(condition)), condition)
+        self._conditions.setdefault(frozenset(self.builder.conjuncts(condition)), condition)
         path = Path(self.builder.all_of(self.guard, condition), dict(self.path.variables))
         for variable, held in path.variables.items():
             if isinstance(held, Unusable) and held.value is not None and held.when <= self._implied(path.guard):
@@ -148,23 +147,19 @@ class Flow:
         return path
 
     def _implied(self, guard: Operand) -> frozenset[Operand]:
-        found = list(self._terms(guard))
+        found = self.builder.conjuncts(guard)
         for term in found:
             for denied in self.builder.args_of(self.builder.negate(term), "or"):
-                found += self._terms(self.builder.negate(denied))
+                found += self.builder.conjuncts(self.builder.negate(denied))
         return frozenset(found)
 
-    def _terms(self, guard: Operand) -> list[Operand]:
-        if guard not in self._conjuncts:
-            self._conjuncts[guard] = self.builder.conjuncts(guard)
-        return self._conjuncts[guard]
-
     def _common(self, paths: Sequence[Path]) -> frozenset[Operand]:
-        return frozenset.intersection(*(frozenset(self._terms(path.guard)) for path in paths))
+        return frozenset.intersection(*(frozenset(self.builder.conjuncts(path.guard)) for path in paths))
 
     def _beyond(self, guard: Operand, known: frozenset[Operand]) -> Operand:
         """The guard, without the conjuncts that are known to hold."""
-        terms = [term for term in self._terms(guard) if term not in known]
-        if len(terms) == len(self._terms(guard)):
+        whole = self.builder.conjuncts(guard)
+        terms = [term for term in whole if term not in known]
+        if len(terms) == len(whole):
             return guard
         return self._conditions.get(frozenset(terms)) or self.builder.all_of(*terms)

@@ -16,6 +16,7 @@ from dae.frontend.values import Opaque, Range, Static, Value, constant, describe
 from dae.ir.cells import FALSE, FOREVER, TRUE, Const, Operand
 
 Body = Callable[[Value], None]
+_UNEVEN_ZIP = "the arguments of zip() have different lengths"
 
 
 class OneShot(Opaque):
@@ -158,7 +159,7 @@ def each(
         cursor = _cursor(context, items)
         plan = LoopPlan(cursor.trips, assigned, cursor.enter, onto=onto if cursor.even == TRUE else None, name=name)
         run_loop(context, plan, lambda loop: body(cursor.item(loop)))
-        context.check(cursor.even, ValueError, "the arguments of zip() have different lengths")
+        context.check(cursor.even, ValueError, _UNEVEN_ZIP)
 
 
 def _clause(
@@ -226,9 +227,7 @@ def _unpack_iterator(context: Context, value: OneShot) -> list[Value]:
     if isinstance(value, Zip):
         parts = [unpack(context, part) for part in value.parts]
         if len(set(map(len, parts))) > 1:
-            context.check(
-                context.builder.negate(value.strict), ValueError, "the arguments of zip() have different lengths"
-            )
+            context.check(context.builder.negate(value.strict), ValueError, _UNEVEN_ZIP)
         return list(zip(*parts, strict=False))
     if isinstance(value, Reversed):
         return unpack(context, value.items)[::-1]

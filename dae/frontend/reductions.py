@@ -30,7 +30,7 @@ def total(context: Context, iterable: Value, /, start: Value = FALSE) -> Value:
     return result
 
 
-def extreme(context: Context, name: str, *args: Value, default: Value | None = None, key: Value = NONE) -> Value:
+def extreme(name: str, context: Context, /, *args: Value, default: Value | None = None, key: Value = NONE) -> Value:
     """`name` is "min" or "max"."""
     if not args or (len(args) > 1 and default is not None):
         raise context.refusal(f"these are not arguments that `{name}` takes", "give one iterable, or several integers")

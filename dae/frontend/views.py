@@ -1,7 +1,7 @@
 """Subscripts: of arrays, views, tables, tuples and ranges."""
 
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -184,11 +184,11 @@ def _sliced(context: Context, axis: Axis, part: Slice) -> Axis:
     return Axis(stepped(context, axis.start, axis.step, start), op("mul", axis.step, step), count)
 
 
-def _positions(axes: tuple[Axis | Operand, ...] | list[Axis | Operand]) -> tuple[Operand, ...]:
+def _positions(axes: Sequence[Axis | Operand]) -> tuple[Operand, ...]:
     return tuple(axis for axis in axes if not isinstance(axis, Axis))
 
 
-def _address(context: Context, rom: Rom, axes: tuple[Axis | Operand, ...] | list[Axis | Operand]) -> Operand:
+def _address(context: Context, rom: Rom, axes: Sequence[Axis | Operand]) -> Operand:
     address = FALSE
     for position, extent in zip(_positions(axes), rom.shape, strict=False):
         address = stepped(context, position, Const(extent), address)
