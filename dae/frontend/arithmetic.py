@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from dae.frontend.constants import check_size, fold
+from dae.frontend.constants import capped_length, check_size, fold
 from dae.frontend.context import Context
 from dae.frontend.values import NONE, Static, Value, View, constant, describe, is_constant
 from dae.ir.cells import FALSE, TRUE, Const, Operand
@@ -79,7 +79,7 @@ def _folds(context: Context, name: str, left: Value, right: Value) -> bool:
     if not (isinstance(left, Const) and isinstance(right, Const)):
         for items, times in ((constant(left), right), (constant(right), left)):
             if name == "mul" and isinstance(items, Sized) and isinstance(times, Const):
-                check_size(context, len(items) * times.c)
+                check_size(context, capped_length(items) * times.c)
         return True
     if name == "**" and (abs(left.c).bit_length() - 1) * right.c > _WIDEST_CONSTANT:
         raise context.refusal(f"this power has over {_WIDEST_CONSTANT} bits", "use `pow(base, exponent, modulus)`")

@@ -2,7 +2,7 @@
 
 import builtins
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from types import BuiltinFunctionType
 from typing import Any
 
@@ -60,6 +60,11 @@ def _too_large(context: Context) -> Exception:
     )
 
 
+def capped_length(items: Sized) -> int:
+    """Exact up to the most that a table holds. Python's `len` raises on a huge range."""
+    return len(items[: MOST_ENTRIES + 1] if isinstance(items, range) else items)
+
+
 def check_size(context: Context, entries: int) -> None:
     if entries > MOST_ENTRIES:
         raise _too_large(context)
@@ -83,7 +88,7 @@ def table_view(context: Context, value: Value) -> View:
     while (
         len(shape) < _MOST_AXES and (rows := [row for row in level if row is not None]) and all(map(is_sequence, rows))
     ):
-        width = max(map(len, rows))
+        width = max(map(capped_length, rows))
         check_size(context, len(level) * width)
         ragged = any(len(row) != width for row in rows)
         lengths.append(tuple(0 if row is None else len(row) for row in level) if ragged else None)

@@ -7,7 +7,7 @@ from functools import reduce
 from typing import Any
 
 from dae.frontend import views
-from dae.frontend.constants import check_size, is_sequence
+from dae.frontend.constants import capped_length, check_size, is_sequence
 from dae.frontend.context import Context
 from dae.frontend.flow import Label, Variable
 from dae.frontend.loops import LoopPlan, OpenLoop, run_loop
@@ -204,7 +204,7 @@ def unpack(context: Context, value: Value, wanted: int | None = None) -> list[Va
     if isinstance(value, Static | Range) and is_constant(value):
         things: Any = constant(value)
         if is_sequence(things) or isinstance(things, str | dict | set | frozenset):
-            check_size(context, len(things))
+            check_size(context, capped_length(things))
             return [lift(thing) for thing in things]
     items = views.indexable(context, value)
     count = views.length(context, items)

@@ -110,6 +110,8 @@ def all_true(context: Context, iterable: Value, /) -> Value:
 def contains(context: Context, items: Value, wanted: Value) -> Operand:
     op = context.op
     if is_constant(items) and is_constant(wanted):
+        if isinstance(numbers := constant(items), range) and isinstance(wanted, Const):  # quick at any length
+            return TRUE if wanted.c in numbers else FALSE
         return arithmetic.truth(context, fold(context, operator.contains, items, wanted))
     number = arithmetic.word(context, wanted)
     if isinstance(items, Range) and items.step == TRUE:

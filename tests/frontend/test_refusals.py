@@ -75,6 +75,11 @@ def test_deep_nesting_is_refused(tmp_path, opening, closing):
     assert "nested too deeply" in refusal(tmp_path, with_body(f"return {opening * 120}n{closing * 120}"))
 
 
+@pytest.mark.parametrize("body", ["x, y = HUGE", "t = list(range(-(2**63), 2**63))", "t = HUGE * 2", "t = (HUGE,)[n]"])
+def test_a_range_too_long_for_len_is_refused(tmp_path, body):
+    assert "at most 65,536 entries" in refusal(tmp_path, "HUGE = range(1 << 64)\n" + with_body(body))
+
+
 def test_exponential_inlining_is_refused(tmp_path):
     helpers = "def f0(n): return n\n" + "".join(f"def f{k + 1}(n): return f{k}(n) + f{k}(n)\n" for k in range(25))
     assert "over 50,000 expressions" in refusal(tmp_path, helpers + with_body("return f25(n)"))

@@ -254,6 +254,12 @@ def argmin(a: i32[:], m: i16[:, :], s: i8) -> tuple[i32, i32]:
     return min(range(len(a)), key=lambda i: abs(a[i] - s)), max([min(row) for row in m])
 
 
+@case
+def constant_in_a_long_range(a: i32[:], m: i16[:, :], s: i8) -> i32:
+    assert N in range(1 << 20)
+    return s + (N in range(1, 1 << 40, 2))
+
+
 @pytest.mark.parametrize("subject", KERNELS, ids=lambda subject: subject.name)
 def test_the_ir_agrees_with_python(subject):
     rng, returned = np.random.default_rng(0), 0
