@@ -30,7 +30,7 @@ def _drains(dependences: Dependences, lanes: list[range], cycles: list[int]) -> 
     """A lane ends where its last value is ready. The last lane has one stage more, which hands over the results."""
     for number, lane in enumerate(lanes):
         ready = [dependences.ready(k, start).stage for k, start in dependences.actual.items() if start.stage in lane]
-        needed = max(ready) + (lane is lanes[-1]) if ready else lane[0]
+        needed = max(lane[0], max(ready, default=0) + (lane is lanes[-1]))
         if lane[-1] > needed:
             message = f"lane {number} drains until cycle {cycles[lane[-1]]}, and could end in cycle {cycles[needed]}"
             yield Finding("drain", message)
