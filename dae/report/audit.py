@@ -1,5 +1,6 @@
 """An audit as text."""
 
+from dae.report.explain import counted
 from dae.verify.audit import Audit
 from dae.verify.audit.findings import Finding
 
@@ -19,7 +20,7 @@ def describe_findings(audit: Audit) -> list[str]:
 
 def verdict(audit: Audit) -> str:
     unexcused = len(audit.unexcused)
-    counts = f"{len(audit.operations)} operations; findings: {len(audit.findings) - unexcused} excused"
+    counts = f"{counted(len(audit.operations), 'operation')}; findings: {len(audit.findings) - unexcused} excused"
     return f"{'FAIL' if unexcused else 'PASS'} {audit.facts.kernel}: {counts}, {unexcused} unexcused"
 
 

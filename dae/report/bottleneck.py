@@ -79,6 +79,9 @@ def _waits(run: Measured) -> Iterator[Limit]:
 
 
 def _fill(schedule: PipelineSchedule, run: Measured) -> Iterator[Limit]:
-    latency = run.timing.latency
-    evidence = f"An iteration makes {counted(schedule.trips, 'dependent trip')} to memory, at {latency} cycles a trip."
-    yield Limit("Filling and draining the pipeline", evidence, min(schedule.trips * latency, run.cycles))
+    """Guards and empty loops skip trips, so a run may be too short to have made them all."""
+    cycles = schedule.trips * run.timing.latency
+    if cycles <= run.cycles:
+        trips, latency = counted(schedule.trips, "dependent trip"), counted(run.timing.latency, "cycle")
+        evidence = f"An iteration makes up to {trips} to memory, at {latency} a trip."
+        yield Limit("Filling and draining the pipeline", evidence, cycles)

@@ -33,7 +33,9 @@ def share(fraction: float) -> str:
 
 
 def _code(text: str) -> Markup:
-    """The compiler's messages quote source between backticks."""
+    """The compiler's messages quote source between backticks. A user's own message may hold a stray one."""
+    if text.count("`") % 2:
+        return Markup.escape(text)
     parts = enumerate(text.split("`"))
     return Markup().join(Markup("<code>{}</code>").format(part) if n % 2 else part for n, part in parts)
 

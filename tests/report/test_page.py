@@ -101,6 +101,24 @@ def test_a_run_that_raises_shows_its_line(report):
     assert "IndexError" in page.inner_text("#verdict") and "k.py:8" in page.inner_text("#verdict")
 
 
+def test_a_design_with_no_cells_has_a_whole_page(report):
+    Path("k.py").write_text("from dae import i32\n\n\ndef length(a: i32[:]) -> i32:\n    return len(a)\n")
+    page = report("k.py:length")
+    assert page.inner_text("#audit-verdict").startswith("PASS")
+    assert "nothing to chart" in page.inner_text("#timeline") and "no loop" in page.inner_text("#mapping")
+
+
+def test_a_trip_that_was_not_made_is_not_blamed(report):
+    np.savez("d.npz", x=[], y=[])
+    shown = report("dot", "--data", "d.npz").inner_text("#run")
+    assert "skipped some" in shown and "Filling" not in shown and "the ideal cycles" not in shown
+
+
+def test_a_stray_backtick_stays_in_its_message(report):
+    Path("k.py").write_text(CHASE.replace("return slot", 'assert slot > 9999, "a ` b"\n    return slot'))
+    assert "a ` b" in report("k.py", *QUICK, status=1).inner_text("#verdict")
+
+
 def test_names_and_source_stay_text(report):
     file = Path("<img id=planted>&.py")
     file.write_text(CHASE.replace("table[slot]", f"table[slot]  # {MARKUP}\n        assert slot < 9999, {MARKUP!r}"))

@@ -87,26 +87,29 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-// The timeline's cursor.
-const timeline = document.querySelector("#timeline table"), slider = timeline.querySelector("input");
-const edges = timeline.dataset.edges.split(" ").map(Number), cycles = edges.at(-1);
-const readings = all("[data-readings]").map((cell) => [cell, cell.dataset.readings.split("|")]);
+function addCursor(timeline) {
+  const slider = timeline.querySelector("input");
+  const edges = timeline.dataset.edges.split(" ").map(Number), cycles = edges.at(-1);
+  const readings = all("[data-readings]").map((cell) => [cell, cell.dataset.readings.split("|")]);
 
-function read(bucket) {
-  const [first, last] = [edges[bucket] + 1, edges[bucket + 1]].map((cycle) => cycle.toLocaleString("en"));
-  const label = first === last ? `Cycle ${last}` : `${first} to ${last}`;
-  slider.value = bucket;
-  slider.setAttribute("aria-valuetext", label);
-  document.querySelector("#bucket").textContent = label;
-  timeline.style.setProperty("--cursor", `${(50 * (edges[bucket] + edges[bucket + 1])) / cycles}%`);
-  timeline.style.setProperty("--cursor-line", "1px solid var(--ink)");
-  for (const [cell, values] of readings) cell.textContent = values[bucket];
+  function read(bucket) {
+    const [first, last] = [edges[bucket] + 1, edges[bucket + 1]].map((cycle) => cycle.toLocaleString("en"));
+    const label = first === last ? `Cycle ${last}` : `${first} to ${last}`;
+    slider.value = bucket;
+    slider.setAttribute("aria-valuetext", label);
+    document.querySelector("#bucket").textContent = label;
+    timeline.style.setProperty("--cursor", `${(50 * (edges[bucket] + edges[bucket + 1])) / cycles}%`);
+    timeline.style.setProperty("--cursor-line", "1px solid var(--ink)");
+    for (const [cell, values] of readings) cell.textContent = values[bucket];
+  }
+
+  slider.oninput = slider.onfocus = () => read(Number(slider.value));
+  for (const chart of all(".chart")) {
+    chart.onpointermove = (event) => {
+      const box = chart.getBoundingClientRect(), cycle = (cycles * (event.clientX - box.left)) / box.width;
+      read(Math.max(0, Math.min(Math.floor(cycle / edges[1]), edges.length - 2)));
+    };
+  }
 }
 
-slider.oninput = slider.onfocus = () => read(Number(slider.value));
-for (const chart of all(".chart")) {
-  chart.onpointermove = (event) => {
-    const box = chart.getBoundingClientRect(), cycle = (cycles * (event.clientX - box.left)) / box.width;
-    read(Math.max(0, Math.min(Math.floor(cycle / edges[1]), edges.length - 2)));
-  };
-}
+all("#timeline table").forEach(addCursor);
