@@ -12,10 +12,7 @@ def describe_design(interface: Interface, target: FabricTarget) -> dict[str, Any
     return {
         "kernel": interface.kernel,
         "parameters": list(interface.parameters),
-        "ports": [
-            {"name": port.name, "direction": "output" if port.output else "input", "bits": port.width}
-            for port in interface.ports
-        ],
+        "ports": [port.described() for port in interface.ports],
         "scalars": [_scalar(port) | {"name": port.parameter} for port in interface.inputs if port.axis is None],
         "arrays": [_array(memory, interface) for memory in interface.memories],
         "results": [_scalar(port) for port in interface.results],

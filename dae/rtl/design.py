@@ -13,6 +13,10 @@ class Port:
     width: int
     output: bool
 
+    def described(self) -> dict[str, str | int]:
+        """As a manifest lists it."""
+        return {"name": self.name, "direction": "output" if self.output else "input", "bits": self.width}
+
 
 @dataclass(frozen=True)
 class ScalarPort:

@@ -1,7 +1,7 @@
-"""Verilog text that every emitter needs: safe names, safe comments, instances and copies of tiles."""
+"""Verilog text that every emitter needs: safe names, safe comments, concatenations, instances and copies of tiles."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from importlib.resources import files
 
 _TILE_NAME = re.compile(r"\btile_(\w+)")
@@ -22,6 +22,12 @@ def comment(text: str) -> str:
 def vector(width: int) -> str:
     """The range in a declaration, with its trailing space."""
     return f"[{width - 1}:0] " if width > 1 else ""
+
+
+def joined(parts: Iterable[str]) -> str:
+    """A concatenation, first part lowest. Nothing is one zero bit, since Verilog has no empty vector."""
+    highest_first = list(parts)[::-1] or ["1'b0"]
+    return highest_first[0] if len(highest_first) == 1 else f"{{{', '.join(highest_first)}}}"
 
 
 def instance(module: str, name: str, parameters: Mapping[str, object], ports: Mapping[str, str]) -> list[str]:

@@ -12,10 +12,6 @@ from dae.rtl.axi.signals import CLOCK, CONTROL, INTERRUPT, RESET, shell_ports
 
 def describe(plan: Plan) -> dict[str, Any]:
     """The manifest's entries. `ports` replaces the bare design's."""
-    ports = [
-        {"name": port.name, "direction": "output" if port.output else "input", "bits": port.width}
-        for port in shell_ports(plan)
-    ]
     masters = [
         {
             "name": master.name,
@@ -37,7 +33,7 @@ def describe(plan: Plan) -> dict[str, Any]:
         "registers": [_register(register) | {"meaning": register.meaning} for register in plan.registers],
         "errors": [{"code": code, "message": message} for code, message in plan.causes.items()],
     }
-    return {"ports": ports, "axi": axi}
+    return {"ports": [port.described() for port in shell_ports(plan)], "axi": axi}
 
 
 def _register(register: Register) -> dict[str, Any]:

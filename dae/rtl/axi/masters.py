@@ -2,8 +2,9 @@
 
 from dae.rtl.axi.plan import Master, Plan, log_bytes
 from dae.rtl.axi.signals import master_ports
-from dae.rtl.axi.wiring import Wiring, bundle
+from dae.rtl.axi.wiring import Wiring
 from dae.rtl.design import MemoryPort
+from dae.rtl.text import joined
 
 
 def wire_master(wiring: Wiring, plan: Plan, master: Master) -> list[str]:
@@ -39,7 +40,7 @@ def _requests(wiring: Wiring, plan: Plan, master: Master, kind: str, arrays: lis
     address_bits = plan.target.axi_address_bits
 
     def each(role: str, width: int = 1) -> str:
-        return bundle(wiring.wire(port_wire(kind, memory, role), width) for memory in arrays)
+        return joined(wiring.wire(port_wire(kind, memory, role), width) for memory in arrays)
 
     quiet = wiring.wire(f"quiet_{request}")
     sizes = {"PORTS": len(arrays), "ID_BITS": master.id_bits, "BASE_BITS": address_bits}
@@ -81,7 +82,7 @@ def _writes(wiring: Wiring, plan: Plan, master: Master) -> None:
         _port(wiring, plan, "write", memory, native, stream | {"responded": port_wire("write", memory, "responded")})
         granted = f"{port_wire('write', memory, 'offer')} && {port_wire('write', memory, 'turn')}"
         streams.append({"granted": granted} | stream)
-    ports = {port: bundle(stream[port] for stream in streams) for port in streams[0]}
+    ports = {port: joined(stream[port] for stream in streams) for port in streams[0]}
     ports |= {signal: f"{master.name}_{signal}" for signal in ("wvalid", "wready", "wdata", "wstrb", "wlast")}
     sizes = {"PORTS": len(streams), "LOG_BUS": plan.log_bus, "OUTSTANDING": plan.target.axi_outstanding}
     wiring.tile("axi_write_data", f"channel_{master.name}_w", sizes, ports)

@@ -3,8 +3,8 @@
 from dae.rtl.axi.masters import port_wire, wire_master
 from dae.rtl.axi.plan import Plan, Stop, log_bytes
 from dae.rtl.axi.signals import CLOCK, CONTROL, INTERRUPT, RESET, control_ports, shell_ports, vivado_hints
-from dae.rtl.axi.wiring import Wiring, bundle
-from dae.rtl.text import comment, instance, tile_files, vector
+from dae.rtl.axi.wiring import Wiring
+from dae.rtl.text import comment, instance, joined, tile_files, vector
 
 
 def shell_files(plan: Plan) -> dict[str, str]:
@@ -66,7 +66,7 @@ def _registers(wiring: Wiring, plan: Plan) -> None:
             wiring.assign(f"host_words[{end - 1}:{low}]", f"{end - low}'d0")
             continue
         held = wiring.wire(f"held_{register.name}", bits)
-        wiring.assign(f"host_words[{end - 1}:{low}]", bundle([held, f"{end - low - bits}'d0"]))
+        wiring.assign(f"host_words[{end - 1}:{low}]", joined([held, f"{end - low - bits}'d0"]))
         if register.is_argument:
             ports = {name: f"host_{name}" for name in ("word", "write", "write_data", "write_strobes")}
             ports |= {"between_runs": "between_runs", "written": held}
@@ -96,8 +96,8 @@ def _run(wiring: Wiring, plan: Plan, quiet: list[str]) -> None:
     ports |= {name: wiring.wire(name) for name in ("between_runs", "halt")}
     ports |= {"quiet": " && ".join(quiet) or "1'b1", "core_cause": "core_error_cause"}
     ports |= {name: name for name in ("core_rst", "core_start", "core_done", "core_error")}
-    ports |= {"core_results": bundle([f"core_{result.port}" for result in results] or ["1'b0"])}
-    ports |= {"results": bundle([f"held_{result.name}" for result in results] or [wiring.wire("unused_results")])}
+    ports |= {"core_results": joined([f"core_{result.port}" for result in results])}
+    ports |= {"results": joined([f"held_{result.name}" for result in results] or [wiring.wire("unused_results")])}
     ports |= {role: f"held_{plan.register(role).name}" for role in ("error", "cycles")}
     sizes = {"STOPS": len(plan.stops), "RESULT_BITS": sum(result.type.bits for result in results) or 1}
     wiring.tile("axi_run", "run", sizes, ports)

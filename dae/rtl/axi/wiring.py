@@ -1,15 +1,9 @@
 """The body of the shell's top module, built from instances of tiles and the wires between them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from dae.rtl.axi.signals import CLOCK
 from dae.rtl.text import comment, instance, tile_module, vector
-
-
-def bundle(signals: Iterable[str]) -> str:
-    """A concatenation whose first signal is its lowest."""
-    parts = list(signals)
-    return parts[0] if len(parts) == 1 else f"{{{', '.join(reversed(parts))}}}"
 
 
 class Wiring:

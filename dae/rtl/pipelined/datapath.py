@@ -2,9 +2,9 @@
 
 from dae.ir.cells import Carry, Final, Lane, Lookup, Next, Op, Pack
 from dae.ir.signal import Signal, literal
-from dae.rtl.pipelined.module import every, joined
+from dae.rtl.pipelined.module import every
 from dae.rtl.pipelined.tokens import Tokens
-from dae.rtl.text import vector
+from dae.rtl.text import joined, vector
 from dae.schedule.cells import Counter
 
 

@@ -3,8 +3,9 @@
 from dae.ir.cells import FOREVER, Loop, Val
 from dae.ir.signal import Signal
 from dae.rtl.pipelined.errors import Errors
-from dae.rtl.pipelined.module import Section, denied, every, joined, log2, some
+from dae.rtl.pipelined.module import Section, denied, every, log2, some
 from dae.rtl.pipelined.tokens import Tokens
+from dae.rtl.text import joined
 from dae.schedule.cells import Stop
 from dae.schedule.stages import Entry
 
@@ -88,7 +89,7 @@ class Flow:
             what = f"room in the queue to lane {stage.lane}"
             if stage.entry != Entry.QUEUE:
                 what = f"the previous run of {tokens.describe(stage.nest[-1])} to make way, as is normal"
-            tokens.wait(n - 1, "room", every(self._passes[n], denied(self._ready[n])), what)
+            tokens.wait(n - 1, "room", every(self._passes[n], denied(self._ready[n])), what, backpressure=True)
         if stage.entry == Entry.REPEAT:
             k = stage.nest[-1]
             loop = self.program.at(k, Loop)

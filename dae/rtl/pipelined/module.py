@@ -1,13 +1,13 @@
 """The text of one module, collected by section so that every name is declared before it is used."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from dae.ir.signal import Signal
 from dae.rtl.design import Port
-from dae.rtl.text import comment, instance, tile_module, vector
+from dae.rtl.text import comment, instance, joined, tile_module, vector
 
 _LINE = 116
 _NAME = re.compile(r"(?<![\w.'])[A-Za-z_]\w*")  # not a tile's port, and not the digits of a literal
@@ -54,12 +54,6 @@ def some(*terms: object) -> str:
 def denied(term: object) -> str:
     text = str(term)
     return {"1'b0": "1'b1", "1'b1": "1'b0"}.get(text) or (f"!{text}" if text.isidentifier() else f"!({text})")
-
-
-def joined(parts: Iterable[str]) -> str:
-    """A concatenation, first part lowest. Nothing is one zero bit, since Verilog has no empty vector."""
-    highest_first = list(parts)[::-1] or ["1'b0"]
-    return highest_first[0] if len(highest_first) == 1 else f"{{{', '.join(highest_first)}}}"
 
 
 class Module:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from dae.ir.signal import Signal
-from dae.rtl.pipelined.module import Section, joined, log2
+from dae.rtl.pipelined.module import Section, log2
 from dae.rtl.pipelined.tokens import Tokens
-from dae.rtl.text import identifier
+from dae.rtl.text import identifier, joined
 from dae.schedule.cells import Resource
 from dae.schedule.lower import address_bits, elements
 from dae.schedule.sharing import unit_size

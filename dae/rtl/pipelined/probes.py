@@ -1,13 +1,8 @@
 """What a bench may watch. Every probe is made of wires that the design has anyway, so none costs any logic."""
 
-import re
-from dataclasses import replace
-
-from dae.rtl.design import Probe, Wait
+from dae.rtl.design import Probe
 from dae.rtl.pipelined.tokens import Tokens
 from dae.schedule.stages import Entry
-
-_BACKPRESSURE = re.compile(r"_(room|credit)(_\d+)?$")  # how the wires of such waits are named
 
 
 def probes_of(tokens: Tokens) -> tuple[Probe, ...]:
@@ -25,14 +20,6 @@ def probes_of(tokens: Tokens) -> tuple[Probe, ...]:
             retired = tokens.stages[tokens.schedule.where[tokens.program.ends[stage.nest[-1]]] + 1]
             found.append(Probe("ring", n, _enters(tokens, n), (retired.fire.name,)))
     return tuple(found)
-
-
-def waits_of(tokens: Tokens) -> tuple[Wait, ...]:
-    stages = {signal.name: n for n, stage in enumerate(tokens.stages) for signal in stage.waits}
-    return tuple(
-        replace(wait, stage=stages.get(wait.signal), backpressure=bool(_BACKPRESSURE.search(wait.signal)))
-        for wait in tokens.waits
-    )
 
 
 def _enters(tokens: Tokens, n: int) -> tuple[str, ...]:

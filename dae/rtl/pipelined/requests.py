@@ -2,8 +2,9 @@
 
 from dae.ir.signal import Signal
 from dae.rtl.pipelined.datapath import Datapath
-from dae.rtl.pipelined.module import Section, denied, every, joined, log2
+from dae.rtl.pipelined.module import Section, denied, every, log2
 from dae.rtl.pipelined.ports import Ports, Site
+from dae.rtl.text import joined
 from dae.schedule.cells import Acknowledgement, Answer, Compute, Open, Peek, Read, Request, Step, Write
 from dae.schedule.sharing import unit_size
 from dae.schedule.stages import covering
@@ -28,7 +29,8 @@ class Requests:
         credits = {j: self.module.wire(f"{stem}_credit") for j in answers or [k] if self.schedule.counts_credits(j)}
         allowed, subject = every(*credits.values()), tokens.describe(k)
         if credits:
-            tokens.wait(stage, f"{stem}_credit", every(wants, denied(allowed)), f"a credit for {subject}")
+            starved = every(wants, denied(allowed))
+            tokens.wait(stage, f"{stem}_credit", starved, f"a credit for {subject}", backpressure=True)
         tokens.wait(stage, f"{stem}_port", every(wants, denied(grant)), f"the port, for {subject}")
         outstanding, want = min(map(self.schedule.places, answers or [k])), every(here.valid, wants, allowed)
         site = Site((False, stage), outstanding, want, f"{send}", self._payload(k, cell), grant, arrive)

@@ -129,12 +129,13 @@ class Tokens:
         stage = self.schedule.where[k]
         return self.flags("last", (loop for loop in self.inner_loops(self.program.scopes[k], stage) if loop < k), stage)
 
-    def wait(self, stage: int, name: str, condition: str, description: str) -> None:
+    def wait(self, stage: int, name: str, condition: str, description: str, backpressure: bool = False) -> None:
         """Holds the stage up while it has a token and the condition is true."""
         wires = self.stages[stage]
         signal = self.module.define(wires.section, f"s{stage}_awaits_{name}", every(wires.valid, condition))
         wires.waits.append(signal)
-        self.waits.append(Wait(signal.name, f"lane {self.schedule.stages[stage].lane}, stage {stage}: {description}"))
+        place = f"lane {self.schedule.stages[stage].lane}, stage {stage}"
+        self.waits.append(Wait(signal.name, f"{place}: {description}", stage, backpressure))
 
     def base(self, k: int, otherwise: str) -> str:
         """The stem of the names that a cell's signals get."""

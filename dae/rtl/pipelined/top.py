@@ -10,7 +10,7 @@ from dae.rtl.pipelined.flow import Flow
 from dae.rtl.pipelined.hazards import Hazards
 from dae.rtl.pipelined.interface import interface_of
 from dae.rtl.pipelined.module import Section, denied, every
-from dae.rtl.pipelined.probes import probes_of, waits_of
+from dae.rtl.pipelined.probes import probes_of
 from dae.rtl.pipelined.requests import Requests
 from dae.rtl.pipelined.tokens import Tokens
 from dae.rtl.text import comment, tile_files
@@ -55,7 +55,7 @@ class _Emitter:
         ]
         text, origins = self.module.text(header)
         files = {f"{top}.v": text, **tile_files(top, self.module.tiles)}
-        return Design(self.tokens.interface, files, waits_of(self.tokens), probes_of(self.tokens), origins)
+        return Design(self.tokens.interface, files, tuple(self.tokens.waits), probes_of(self.tokens), origins)
 
     def _origin(self, k: int) -> AbstractContextManager[None]:
         return self.module.origin(k, self.tokens.stages[self.schedule.where[k]].section)
