@@ -5,9 +5,10 @@ from pathlib import Path
 import typer
 
 from dae.cli.app import run_command
-from dae.cli.run import conclude, start_trial
+from dae.cli.run import conclude
+from dae.cli.trials import start_trial
 from dae.examples.bodies import BODIES
-from dae.host.bodies import example_body_forms, unrolled_forms
+from dae.host.bodies import unrolled_forms, write_straight_line
 from dae.host.report_page import PAGE
 from dae.host.simulation import timing_for
 from dae.target import load_target
@@ -20,7 +21,8 @@ def all_forms(root: Path, name: str) -> None:
     """Build and check every form of a kernel or an example body, in a folder of its name under ROOT."""
     target = load_target(None)
     if name in BODIES:
-        print(example_body_forms(name, root / name, target), f"wrote {root / name}", sep="\n")
+        body, vectors = BODIES[name]
+        print(write_straight_line(name, body, vectors, root / name, target), f"wrote {root / name}", sep="\n")
         return
     trial = start_trial(name, target, timing_for(target))
     folder = root / trial.kernel.name

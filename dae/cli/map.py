@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from dae.cli.options import KernelArgument, TargetOption
-from dae.cli.run import start_trial
+from dae.cli.trials import start_trial
 from dae.errors import DaeError
 from dae.host.arguments import ir_arguments
 from dae.host.build import build_kernel

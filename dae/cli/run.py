@@ -8,17 +8,11 @@ import typer
 
 from dae.cli.options import KernelArgument, MappingOption, TargetOption
 from dae.cli.policies import OptimizeOption, choose_policy
-from dae.cli.progress import shown_progress
+from dae.cli.trials import DataOption, SeedOption, SimOption, start_trial
 from dae.errors import DaeError
-from dae.examples import EXAMPLE_NAMES, load_example
-from dae.host.arguments import bind_arguments
 from dae.host.build import Build
-from dae.host.comparison import run_python
-from dae.host.data_files import read_arguments
-from dae.host.loading import load_kernel
-from dae.host.made_up import make_up_arguments
 from dae.host.mapping_files import load_mapping
-from dae.host.playback import Played, Simulator
+from dae.host.playback import Played
 from dae.host.policies import target_under
 from dae.host.report_page import PAGE, check_page_path, is_in_folder, report_page, write_page
 from dae.host.simulation import describe_fault, timing_for
@@ -28,21 +22,18 @@ from dae.report.explain import summary
 from dae.report.mapping import describe_choice
 from dae.report.measured import Measured
 from dae.report.policies import Tried
-from dae.rtl.bench_vectors import Timing
 from dae.target import FabricTarget, load_target
 
 
 def run(
     kernel: KernelArgument,
-    data: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="An .npz with an entry for each parameter. Made up if left out.")
-    ] = None,
+    data: DataOption = None,
     target: TargetOption = None,
     latency: Annotated[int | None, typer.Option(help="Memory's latency in cycles. The target's if left out.")] = None,
     stall: Annotated[float, typer.Option(help="The chance that a port stalls. Above 0, latency varies too.")] = 0.0,
-    seed: Annotated[int, typer.Option(help="For made-up data and random timing.")] = 0,
+    seed: SeedOption = 0,
     form: Annotated[Forms | None, typer.Option(help="If left out: both, unless coupled would take long.")] = None,
-    sim: Annotated[Simulator, typer.Option(help="Verilator is slower to start, and far faster after.")] = "icarus",
+    sim: SimOption = "icarus",
     vcd: Annotated[Path | None, typer.Option(metavar="FILE", help="Keep the waveforms.")] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="DIR", help="Keep the design, its bench and its report.")
@@ -71,23 +62,6 @@ def _page_path(report: str | None, output: Path | None, name: str) -> Path | Non
     if report:
         return None if report == "none" else Path(report)
     return output / PAGE if output else Path(f"{name}.report.html")
-
-
-def start_trial(
-    reference: str, target: FabricTarget, timing: Timing, data: Path | None = None, sim: Simulator = "icarus"
-) -> Trial:
-    """Finds the kernel and its arguments, and runs it in Python."""
-    kernel, seed = load_kernel(reference), timing.seed
-    example = load_example(reference) if reference in EXAMPLE_NAMES else None
-    if data:
-        found = read_arguments(data, kernel.program.signature, example.readers if example else {}, seed)
-        origin = f"the data in {data}"
-    elif example:
-        found, origin = example.data(seed), f"its example data (seed {seed})"
-    else:
-        found, origin = make_up_arguments(kernel, seed), f"made-up data (seed {seed}; --data FILE.npz gives it yours)"
-    python = run_python(kernel, bind_arguments(kernel.program, (), found))
-    return Trial(kernel, target, python, origin, timing, sim, shown_progress)
 
 
 def conclude(

@@ -10,10 +10,9 @@ import typer
 from platformdirs import user_cache_path
 
 from dae.cli.options import KernelArgument, TargetOption
-from dae.cli.run import start_trial
+from dae.cli.trials import DataOption, SimOption, start_trial
 from dae.errors import DaeError
 from dae.host.output import write_folder
-from dae.host.playback import Simulator
 from dae.host.records import Cache
 from dae.host.simulation import timing_for
 from dae.host.sweep import Sweep
@@ -32,11 +31,9 @@ def sweep(
         Path | None, typer.Option("--output", "-o", metavar="DIR", help="For the CSV and plot. NAME_sweep if left out.")
     ] = None,
     target: TargetOption = None,
-    data: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="An .npz with an entry for each parameter. Made up if left out.")
-    ] = None,
+    data: DataOption = None,
     seed: Annotated[int, typer.Option(help="For made-up data.")] = 0,
-    sim: Annotated[Simulator, typer.Option(help="Verilator is slower to start, and far faster after.")] = "icarus",
+    sim: SimOption = "icarus",
     jobs: Annotated[
         int | None, typer.Option("--jobs", "-j", min=1, help="Points to run at once here. One a core if left out.")
     ] = None,

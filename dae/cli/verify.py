@@ -1,13 +1,7 @@
 """`dae verify`."""
 
-from pathlib import Path
-from typing import Annotated
-
-import typer
-
 from dae.cli.options import KernelArgument, TargetOption
-from dae.cli.run import start_trial
-from dae.host.playback import Simulator
+from dae.cli.trials import DataOption, SeedOption, SimOption, start_trial
 from dae.host.simulation import timing_for
 from dae.host.verification import verify_in_tiers
 from dae.target import load_target
@@ -15,12 +9,10 @@ from dae.target import load_target
 
 def verify(
     kernel: KernelArgument,
-    data: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="An .npz with an entry for each parameter. Made up if left out.")
-    ] = None,
+    data: DataOption = None,
     target: TargetOption = None,
-    seed: Annotated[int, typer.Option(help="For made-up data and random timing.")] = 0,
-    sim: Annotated[Simulator, typer.Option(help="Verilator is slower to start, and far faster after.")] = "icarus",
+    seed: SeedOption = 0,
+    sim: SimOption = "icarus",
 ) -> None:
     """Check that a kernel is legal, that its IR equals Python, and that its RTL runs under hostile timing."""
     fabric = load_target(target)

@@ -1,6 +1,5 @@
 """Writes the straight-line forms of a body with their benches and vectors, and runs them under Icarus."""
 
-import importlib
 import re
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
@@ -169,10 +168,3 @@ def unrolled_forms(
     if eval_coupled(body, vector.inputs, heap) != result or heap != kernel_vector(kernel, after).heap:
         raise DaeError(f"FAIL: the unrolled body of {kernel.name} does not compute what Python does")
     return write_straight_line(identifier(kernel.name)[:MAX_NAME], body, [vector], folder, fabric)
-
-
-def example_body_forms(name: str, folder: str | Path, target: TargetLike = None) -> StraightLineReport:
-    bodies: dict[str, ExampleBody] = importlib.import_module("dae.examples.bodies").BODIES
-    if name not in bodies:
-        raise DaeError(f"there is no example body `{name}`: choose from {', '.join(bodies)}")
-    return write_straight_line(name, *bodies[name], folder, target)

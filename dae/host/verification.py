@@ -18,10 +18,6 @@ from dae.rtl.bench_vectors import Timing
 _SMALLEST_QUEUE = 2
 
 
-class TierFailed(DaeError):
-    pass
-
-
 def verify_in_tiers(trial: Trial) -> Iterator[str]:
     """Yields a line for each step as it passes."""
     tier = "legal"
@@ -36,7 +32,7 @@ def verify_in_tiers(trial: Trial) -> Iterator[str]:
         tier = "runs"
         yield from _runs(trial, built)
     except (DaeError, MalformedProgramError) as error:
-        raise TierFailed(f"{trial.kernel.name} fails the tier `{tier}`\n{error}") from None
+        raise DaeError(f"{trial.kernel.name} fails the tier `{tier}`\n{error}") from None
 
 
 def _legal(trial: Trial) -> Build:

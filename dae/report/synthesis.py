@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from dae.rtl.axi import wrap
 from dae.rtl.design import Design, Port
 from dae.rtl.text import instance, vector
 from dae.target import FabricTarget
@@ -35,8 +36,6 @@ class Circuit:
 
     @staticmethod
     def in_axi_shell(design: Design, target: FabricTarget) -> "Circuit":
-        from dae.rtl.axi import wrap  # its templates are slow to import
-
         block = wrap(design, target)
         return Circuit(block.top, block.ports, block.sources)
 

@@ -72,7 +72,7 @@ def test_every_operator_on_edge_values_in_both_lanes(kind):
     [("strided_read", (19, 17, 67, 37)), ("pointer_chase", (9, 8, 12, 12)), ("allocate_pair", (3, 3, 10, 10))],
 )
 def test_depths_and_cycles_of_the_examples(name, figures, tmp_path):
-    report = host.example_body_forms(name, tmp_path)
+    report = host.write_straight_line(name, *BODIES[name], tmp_path)
     assert (report.coupled_depth, report.decoupled_depth, report.coupled_cycles, report.cycles) == figures
 
 
