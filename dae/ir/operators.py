@@ -86,7 +86,7 @@ class Operator:
     arity: int
     exact: Callable[..., int]  # before it wraps to 64 bits
     range: Callable[..., Interval]  # likewise
-    verilog: Callable[..., forms.Expression] | None  # None for a multi-cycle unit, which is a tile
+    verilog: Callable[..., forms.Expression] | None  # None for a division, which takes many cycles
     delay: Delay = _carry_ns
     demand: Demand = _all_bits  # how many low bits of each operand decide the result's
     commutes: bool = False
