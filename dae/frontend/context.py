@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from dae.errors import CompileError
 from dae.frontend import advice
-from dae.frontend.flow import Flow, Variable
+from dae.frontend.flow import ControlFlow, Variable
 from dae.frontend.scopes import UNDEFINED, Frame, OuterNames
 from dae.frontend.source import Located
 from dae.frontend.values import Unusable, Value, lift
@@ -34,7 +34,7 @@ class Hindsight:
 class Context(ABC):
     def __init__(self, builder: Builder, frame: Frame, hindsight: Hindsight, outer: OuterNames) -> None:
         self.builder, self.frame, self.hindsight, self._outer = builder, frame, hindsight, outer
-        self.flow = Flow(builder)
+        self.flow = ControlFlow(builder)
         self.op = builder.op
         self.calls: list[ast.AST] = [frame.node]  # the definitions being inlined
         self.unnamed: set[int] = set()  # local arrays that no variable has held yet

@@ -46,7 +46,7 @@ def disagreement(paths: Sequence[Path], variable: Variable) -> Unusable | None:
     return None if all(value is values[0] for value in values) or len(set(map(form, values))) == 1 else CONFLICT
 
 
-class Flow:
+class ControlFlow:
     def __init__(self, builder: Builder) -> None:
         self.builder = builder
         self.path = Path(TRUE, {})

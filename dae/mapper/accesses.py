@@ -6,7 +6,7 @@ from dae.ir.cells import FALSE, TRUE, Const, Lane, Load, Operand, Pack, Store, V
 from dae.ir.program import TOP
 from dae.mapper.copies import Copies
 from dae.mapper.tiling import Point
-from dae.mapper.words import Atom, Layout, Word, lay_out
+from dae.mapper.words import Atom, Layout, Word, word_layout
 
 
 class Accesses:
@@ -28,7 +28,7 @@ class Accesses:
 
     def load(self, k: int, load: Load) -> None:
         copies, floor = self.copies, self.floor(k)
-        layout = lay_out(copies.tiling, k, self.out.arrays[load.array].lanes)
+        layout = word_layout(copies.tiling, k, self.out.arrays[load.array].lanes)
 
         def element(point: Point, beat: int) -> Operand:
             word, position = layout.place(point, beat)
@@ -54,7 +54,7 @@ class Accesses:
 
     def store(self, k: int, store: Store) -> None:
         copies, out, array = self.copies, self.out, self.out.arrays[store.array]
-        layout, around = lay_out(copies.tiling, k, array.lanes), self.nest.program.nest(k)
+        layout, around = word_layout(copies.tiling, k, array.lanes), self.nest.program.nest(k)
         words: dict[tuple[Operand, ...], tuple[list[Operand], list[Operand]]] = {}
         for point in copies.tiling.points(around):
             index, position = self._locate(layout, point, *layout.place(point))

@@ -16,7 +16,7 @@ from dae.mapper.nest import Nest
 from dae.mapper.staging import Fill, buffer, plan_fills
 from dae.mapper.tiling import Tiling, widest
 from dae.mapper.windows import Window
-from dae.mapper.words import Layout, Level, Terms, lay_out
+from dae.mapper.words import Layout, Level, Terms, word_layout
 from dae.target import FabricTarget
 
 MOST_COPIES = 128  # of any one cell
@@ -166,7 +166,7 @@ class Plan:
             useful = max((prod(self.tiling[loop].size for loop in nest.varies[k]) for k, _ in sites), default=1)
             options = []
             for lanes in (1 << n for n in range(min(widest(array, self.target), 2 * useful - 1).bit_length())):
-                layouts = [(lay_out(self.tiling, k, lanes), fill) for k, fill in sites]
+                layouts = [(word_layout(self.tiling, k, lanes), fill) for k, fill in sites]
                 if lanes == 1 or self._may_share_words([layout for layout, _ in layouts]):
                     options.append((lanes, self._windows(number, layouts)))
             ports.append(min(options, key=lambda option: self._traffic(option[1])) if options[1:] else options[0])

@@ -97,7 +97,7 @@ class Layout:
         return axes
 
 
-def lay_out(tiling: Tiling, k: int, lanes: int) -> Layout:
+def word_layout(tiling: Tiling, k: int, lanes: int) -> Layout:
     known, key = tiling.nest.layouts, (k, lanes, *(tiling[loop] for loop in tiling.nest.varies[k]))
     if key not in known:
         known[key] = _lay_out(tiling, k, lanes)

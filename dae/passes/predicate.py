@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from dae.ir.cells import FOREVER, TRUE, Carry, Cell, Check, End, Final, Load, Loop, Next, Operand, Store, Val, Walk
 from dae.ir.program import TOP, Program
-from dae.passes.flow import Flow
+from dae.passes.dataflow import Dataflow
 from dae.passes.rewrite import Rewriter
 
 
@@ -65,7 +65,7 @@ class _Predicator(Rewriter):
         scope = self.scopes[k] = _Scope(entered, out.all_of(outer.certain, entered))
         moved = out.add(replace(loop, trips=self.new(loop.trips), guard=guard))
         if program.again(k) != TRUE and not isinstance(loop, Walk):
-            flow = Flow(program, k)
+            flow = Dataflow(program, k)
             scope.alive = out.add(Carry(moved, entered, name="alive"))
             scope.certain = out.all_of(outer.certain, scope.alive)
             steered = [*program.within(k, Load), *program.within(k, Loop)]

@@ -2,8 +2,8 @@
 
 from dae.ir.cells import Load, Loop, Operand
 from dae.ir.program import Program
+from dae.passes.dataflow import Dataflow
 from dae.passes.dependences import stored_arrays
-from dae.passes.flow import Flow
 from dae.passes.ranges import Ranges
 from dae.passes.reguard import reguard
 
@@ -14,8 +14,8 @@ def read_ahead_of_guards(program: Program) -> Program:
     guards: dict[int, list[Operand]] = {}
     for loop, _ in program.each(Loop):
         loads = program.within(loop, Load)
-        iteration = Flow(program, loop, around=False)
-        chases, written = Flow(program, loop).chases(loop), stored_arrays(program, loop)
+        iteration = Dataflow(program, loop, around=False)
+        chases, written = Dataflow(program, loop).chases(loop), stored_arrays(program, loop)
         for k, load in loads:
             if program.scopes[k] != loop:
                 continue

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from dae.ir.cells import Carry, Cell, Const, Final, Load, Next, Op, Operand, Val
 from dae.ir.program import TOP, Program
-from dae.passes.flow import Flow
+from dae.passes.dataflow import Dataflow
 from dae.passes.ranges import Ranges
 from dae.passes.rewrite import Rewriter
 
@@ -95,7 +95,7 @@ class _Shortener(Rewriter):
 class _Detacher(_Shortener):
     def __init__(self, program: Program) -> None:
         super().__init__(program)
-        flow = Flow(program)
+        flow = Dataflow(program)
         self.detached: dict[int, Reduction] = {}
         for k, carry in program.each(Carry):
             late = any(isinstance(program.cells[j], Carry | Load) for j in flow.cone(carry.init))

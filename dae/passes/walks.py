@@ -23,9 +23,9 @@ from dae.ir.cells import (
     Walk,
 )
 from dae.ir.program import TOP, Program
+from dae.passes.dataflow import Dataflow, is_slow
 from dae.passes.dependences import Dependences
 from dae.passes.flatten import flatten_into
-from dae.passes.flow import Flow, is_slow
 from dae.passes.rewrite import Rewriter
 
 
@@ -48,7 +48,7 @@ def interleave_walks(program: Program) -> Program:
 def waits_on_itself(dependences: Dependences, loop: int) -> bool:
     """A chase, or a search whose end is not known. A counted scan is better served by reading ahead."""
     program = dependences.program
-    flow = Flow(program, loop)
+    flow = Dataflow(program, loop)
     if flow.chases(loop):
         return True
     deciding = [cell for k in flow.cone(program.again(loop)) if is_slow(cell := program.cells[k])]
@@ -70,9 +70,9 @@ def obstacle(dependences: Dependences, loop: int) -> str | None:
     if outer == TOP:
         return "there is no outer loop to supply independent walks"
     own = range(loop, program.ends[loop] + 1)
-    later = Flow(program, outer).after(*own)
+    later = Dataflow(program, outer).after(*own)
     for carry in program.carries(outer):
-        if carry in later and Flow(program, outer).after(carry).intersection(own):
+        if carry in later and Dataflow(program, outer).after(carry).intersection(own):
             return f"each walk depends on the one before it, through `{program.cells[carry].name or 'a carried value'}`"
     if program.ends[outer] in later and program.again(outer) != TRUE:
         return "each walk decides whether the outer loop goes on"
@@ -96,7 +96,7 @@ def _nested_walk(program: Program) -> int | None:
     dependences = Dependences(program)
     for ring, _ in program.each(Walk):
         for k, cell in program.within(ring, Loop):
-            if cell.trips == FOREVER or Flow(program, k).chases(k) or waits_on_itself(dependences, k):
+            if cell.trips == FOREVER or Dataflow(program, k).chases(k) or waits_on_itself(dependences, k):
                 return program.nests[k][len(program.nests[ring])]
     return None
 

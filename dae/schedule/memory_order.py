@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 from dae.ir.cells import Access, Final, Load, Operand, Store, Val
 from dae.ir.program import TOP, Program
+from dae.passes.dataflow import Dataflow
 from dae.passes.dependences import Conflict, Dependences, stored_arrays
-from dae.passes.flow import Flow
 
 _MOST_OVERLAP = 256
 _MOST_UNITS = 12  # for one array in one loop; there is a unit for each pair of a load and a store
@@ -103,7 +103,7 @@ def _forwardings(
     if not clear or max(loads) > min(stores):
         return "another store to the array lies between them"
     # What comes round the loop from a load makes the next iteration wait, so it is used only for want of better.
-    now, eventually = (Flow(program, loop, around).after(*loads) for around in (False, True))
+    now, eventually = (Dataflow(program, loop, around).after(*loads) for around in (False, True))
 
     def needs(cells: set[int], *operands: Operand) -> bool:
         return any(isinstance(operand, Val) and operand.k in cells for operand in operands)

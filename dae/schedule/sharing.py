@@ -7,7 +7,7 @@ from dae.errors import CompileError
 from dae.ir.cells import TRUE, Cell, Const, Op, Operand, Val
 from dae.ir.integers import WORD_BITS
 from dae.ir.program import Program
-from dae.passes.flow import Flow
+from dae.passes.dataflow import Dataflow
 from dae.passes.ranges import Ranges
 from dae.passes.widths import Widths
 from dae.schedule.cells import Answer, Compute, Resource
@@ -46,7 +46,7 @@ def share_units(program: Program, target: FabricTarget) -> Program:
 
 def _grouped(program: Program, operations: list[int], limit: int) -> list[list[int]]:
     """Spreads each loop's operations evenly, deepest first. One in a recurrence keeps a unit if that is quicker."""
-    flow = Flow(program)
+    flow = Dataflow(program)
     cyclic = [k for k in operations if k in flow.after(*flow.graph.successors(k))]
     rest, spare = [k for k in operations if k not in cyclic], limit - len(cyclic)
     if not 0 < len(rest) <= spare * _SHARED_LATENCY:

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from dae.ir.cells import Carry, Load, Loop, Operand, Val, Walk
 from dae.ir.integers import TRUTH
+from dae.passes.dataflow import Dataflow
 from dae.passes.dependences import stored_arrays
 from dae.passes.facts import Facts, Form
-from dae.passes.flow import Flow
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ def find_streams(facts: Facts) -> dict[int, Stream]:
     for loop, _ in program.each(Loop):
         if any(isinstance(program.cells[around], Walk) for around in program.nests[loop]):
             continue
-        chasing, written = set[int]().union(*Flow(program, loop).chases(loop)), stored_arrays(program, loop)
+        chasing, written = set[int]().union(*Dataflow(program, loop).chases(loop)), stored_arrays(program, loop)
         for k, load in program.within(loop, Load):
             if k in chasing and program.scopes[k] == loop and load.array not in written:
                 stream = _stream(facts, loop, load)

@@ -10,7 +10,7 @@ from dae.schedule.cells import Stop
 from dae.schedule.stages import Entry
 
 
-class Flow:
+class FlowControl:
     """A stage that waits holds up only those before it, so a younger token never stops an older one."""
 
     def __init__(self, tokens: Tokens, errors: Errors) -> None:

@@ -6,7 +6,7 @@ from dae.ir.cells import Carry, Cell, Final, Lane, Lookup, Loop, Next, Op, Pack
 from dae.rtl.design import Design, Wait
 from dae.rtl.pipelined.datapath import Datapath
 from dae.rtl.pipelined.errors import Errors
-from dae.rtl.pipelined.flow import Flow
+from dae.rtl.pipelined.flow import FlowControl
 from dae.rtl.pipelined.hazards import Hazards
 from dae.rtl.pipelined.interface import interface_of
 from dae.rtl.pipelined.module import Section, denied, every
@@ -29,7 +29,7 @@ class _Emitter:
         self.module = self.tokens.module
         self.datapath, self.errors = Datapath(self.tokens), Errors(self.tokens)
         self.requests, self.hazards = Requests(self.datapath), Hazards(self.datapath)
-        self.flow = Flow(self.tokens, self.errors)
+        self.flow = FlowControl(self.tokens, self.errors)
         self._quoted: dict[int, str] = {}  # the source line that each stage quoted last
 
     def design(self) -> Design:

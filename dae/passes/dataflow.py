@@ -15,7 +15,7 @@ def is_slow(cell: Cell) -> bool:
     return isinstance(cell, Load) or (isinstance(cell, Op) and cell.operator.verilog is None)
 
 
-class Flow:
+class Dataflow:
     """The cells of one scope, at any depth, joined to the cells whose values they can change.
 
     Without `around`, the graph is one iteration: it does not go round the scope's own loop.
