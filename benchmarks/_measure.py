@@ -2,14 +2,13 @@
 
 import os
 import sys
-import time
-from subprocess import PIPE, CalledProcessError, Popen
-from threading import Timer
+from pathlib import Path
+from subprocess import check_output
 from typing import NamedTuple
 
 from dae.tools.run import find_tool
 
-_TIME_LIMIT = 900
+_TIME_LIMIT = 1000  # longer than the launcher's own
 
 
 class Measured(NamedTuple):
@@ -19,14 +18,8 @@ class Measured(NamedTuple):
 
 
 def measure(arguments: list[str], **environment: str) -> Measured:
-    began = time.perf_counter()
-    with Popen([find_tool("dae"), *arguments], stdout=PIPE, text=True, env=os.environ | environment) as process:
-        alarm = Timer(_TIME_LIMIT, process.kill)
-        alarm.start()
-        output = "".join(process.stdout or ())
-        _, status, usage = os.wait4(process.pid, 0)  # `Popen.wait` would not tell its memory
-        alarm.cancel()
-    if status:
-        raise CalledProcessError(os.waitstatus_to_exitcode(status), process.args)
-    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Measured(time.perf_counter() - began, peak_bytes / 1e6, output)
+    command = [sys.executable, str(Path(__file__).with_name("_launcher.py")), find_tool("dae"), *arguments]
+    printed = check_output(command, text=True, env=os.environ | environment, timeout=_TIME_LIMIT)
+    *output, figures = printed.splitlines(keepends=True)
+    seconds, peak_bytes = map(float, figures.split())
+    return Measured(seconds, peak_bytes / 1e6, "".join(output))

@@ -32,7 +32,8 @@ def main() -> int:
     with TemporaryDirectory() as folder:
         data = Path(folder, "matrix.npz")
         save_matrix(data)
-        run = measure(["run", "spmv", "--data", str(data), "--sim", "verilator"], XDG_CACHE_HOME=folder)
+        options = ["--data", str(data), "--sim", "verilator", "--report", str(Path(folder, "report.html"))]
+        run = measure(["run", "spmv", *options], XDG_CACHE_HOME=folder)
     met = run.seconds < SECONDS and run.megabytes < MEGABYTES
     print(run.output)
     print(

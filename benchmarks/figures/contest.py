@@ -95,7 +95,7 @@ def ratios_table(entrants: list[Entrant]) -> Table:
         if each.design == OURS and each.ideal:
             ratios = {style: each.cycles[_MAIN] / rivals[each.case, style] for style in styles}
             of_ideal = each.cycles[_MAIN] / each.ideal
-            rows.append([each.case, f"{of_ideal:.2f}", *(f"{ratio:.2g}" for ratio in ratios.values())])
+            rows.append([each.case, f"{of_ideal:.2f}", *(f"{ratio:.3f}" for ratio in ratios.values())])
             if of_ideal > _GOAL_OF_IDEAL if each.case == "gemm" else ratios[_GOAL_STYLE] > _GOAL_OF_RIVAL:
                 missed.append(f"{each.case} takes {each.cycles[_MAIN]:,} cycles")
     return Table(["Our cycles over", "the ideal", *styles], rows, missed)

@@ -15,7 +15,10 @@ _INTERRUPT_ON_DONE, _START = [(0x04, 1), (0x08, 1)], (0x00, 1)
 
 def axi_target(latency: int, multipliers: int = 1) -> FabricTarget:
     bus = FabricTarget(axi_masters="separate", axi_data_bits=32, axi_address_bits=32)
-    return target_behind("axi4", replace(bus, memory_latency=latency, multipliers=multipliers))
+    outstanding = max(bus.axi_outstanding, 2 * latency)
+    return target_behind(
+        "axi4", replace(bus, memory_latency=latency, multipliers=multipliers, axi_outstanding=outstanding)
+    )
 
 
 def our_block(built: Build, arguments: Arguments) -> Block:
