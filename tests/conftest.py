@@ -1,7 +1,9 @@
+import os
 import sys
 from typing import NamedTuple
 
 import pytest
+from platformdirs import user_cache_dir
 
 from dae.cli.app import main
 
@@ -33,5 +35,7 @@ def user_cache(tmp_path_factory):
     """Stands for the user's cache folder, so that Verilator's builds are fresh and are left nowhere."""
     folder = tmp_path_factory.mktemp("cache")
     with pytest.MonkeyPatch.context() as patch:
+        # Yosys and nextpnr take a minute to compile themselves, so their own cache stays where it was.
+        patch.setenv("YOWASP_CACHE_DIR", os.environ.get("YOWASP_CACHE_DIR", user_cache_dir("YoWASP", appauthor=False)))
         patch.setenv("XDG_CACHE_HOME", str(folder))
         yield folder

@@ -69,7 +69,7 @@ def flood(board):
 
 def test_a_design_that_asks_for_more_than_a_port_holds_is_held_back(tmp_path):
     slow = partial(SteadyRam, latency=600)
-    assert 200 < on_board(tmp_path, kernels.blend, flood, memory=slow, axi_outstanding=1024) < 256
+    assert 200 < on_board(tmp_path, kernels.blend, flood, memory=slow, memory_latency=112, axi_outstanding=1024) < 256
 
 
 def hazards(board):

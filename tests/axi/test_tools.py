@@ -9,6 +9,7 @@ from dae import DaeError, FabricTarget
 from dae.cli.app import application
 from dae.examples import EXAMPLE_NAMES, load_example
 from dae.host.build import build_kernel
+from dae.host.synthesis_records import recall_synthesis
 from dae.report.synthesis import Circuit, measure_ecp5
 from dae.rtl.axi import wrap
 from dae.target import load_target
@@ -59,13 +60,15 @@ def test_a_planted_latch_is_found(tmp_path):
         refuse_latches(tmp_path, top, sources)
 
 
-def test_synth_prints_both_devices_figures():
+def test_synth_prints_and_keeps_its_figures(user_cache):
     outcome = CliRunner().invoke(application(), ["synth", "dot", "--target", "small"], catch_exceptions=False)
     rows = dict(re.findall(r"^(logic|flip-flops|DSPs|clock) +(.*)$", outcome.stdout.replace(",", ""), re.MULTILINE))
     figures = {name: [int(number) for number in re.findall(r"\b\d+\b", row)] for name, row in rows.items()}
     assert figures["DSPs"] == [2, 2]  # each 32-bit word holds two elements, and each product is 16 by 16 bits
     assert all(50 < count < 5000 for count in figures["logic"] + figures["flip-flops"])
     assert 50 < figures["clock"][0] < 500
+    kept = recall_synthesis(Circuit.bare(build_kernel(load_example("dot").kernel, load_target("small")).design))
+    assert [kept.ecp5.logic_cells, kept.xilinx.luts] == figures["logic"]
 
 
 def test_a_missing_tool_gets_its_install_command(tmp_path, monkeypatch):

@@ -87,7 +87,7 @@ COMMANDS = [  # how it starts, its stand-in, and what does run it
     ("make", make_dry_run, "Makefile"),  # the tests themselves, and the long measurements
     ("python -m benchmarks.", module_exists, "Makefile"),
     ("pip install", pip_names_this_project, "tests/host/test_project.py::test_every_source_and_data_file_is_packaged"),
-    ("dae synth", dae_accepts_the_options, "tests/axi/test_tools.py::test_synth_prints_both_devices_figures"),
+    ("dae synth", dae_accepts_the_options, "tests/axi/test_tools.py::test_synth_prints_and_keeps_its_figures"),
     ("dae sweep", dae_accepts_the_options, _SWEEP),
     ("dask", dask_accepts_the_options, _SWEEP),
 ]

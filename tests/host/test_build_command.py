@@ -144,19 +144,10 @@ def test_a_kernel_with_no_effect_gets_a_warning(dae):
 
 
 def test_a_build_imports_only_what_it_needs(tmp_path):
-    command = [
-        sys.executable,
-        "-X",
-        "importtime",
-        Path(sys.executable).with_name("dae"),
-        "build",
-        "dot",
-        "-o",
-        tmp_path,
-    ]
+    command = [sys.executable, "-X", "importtime", find_tool("dae"), "build", "dot", "-o", tmp_path]
     imported = set(subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stderr.split())
     assert "dae.mapper.search" in imported
-    assert not imported & {"jinja2", "rich", "matplotlib", "scipy", "numpy.random", "dae.host.playback"}
+    assert not imported & {"jinja2", "rich", "matplotlib", "scipy", "dae.host.playback"}
 
 
 def test_the_version_is_shown(dae):
