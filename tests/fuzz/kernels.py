@@ -1,14 +1,23 @@
 """Random kernels. Each is legal and ends: a `while` follows a chain that ends, or has a counter."""
 
+import ast
 import random
 
 from tests.fuzz.expressions import CONSTANTS, FIXED_EXTENT, TYPES, Expressions, Scope
 
 HEADER = f"import numpy as np\nfrom dae import {', '.join(TYPES)}, kernel, zeros\n{CONSTANTS}"
 
+_MOST_DEPTH = 80
+
 
 def random_source(rng: random.Random) -> str:
-    return _Statements(rng).module()
+    """Subscripts may hold subscripts without end, so a rare draw would pass the language's limit on nesting."""
+    source = _Statements(rng).module()
+    return source if _depth(ast.parse(source)) <= _MOST_DEPTH else random_source(rng)
+
+
+def _depth(node):
+    return 1 + max(map(_depth, ast.iter_child_nodes(node)), default=0)
 
 
 def _indented(header, lines):

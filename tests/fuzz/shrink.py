@@ -2,6 +2,7 @@
 
 import ast
 import time
+import warnings
 from dataclasses import replace
 
 from tests.fuzz.compare import Failure, check
@@ -17,7 +18,8 @@ def shrink(case, failure, last_stage, seconds=120):
     def still_fails(candidate):
         nonlocal case, failure
         try:
-            check(candidate, last_stage)
+            with warnings.catch_warnings(action="ignore", category=SyntaxWarning):  # edits such as `1[i]`
+                check(candidate, last_stage)
         except Failure as found:
             if found.kind == failure.kind:
                 case, failure = candidate, found
