@@ -6,8 +6,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import networkx as nx
-from pyverilog.vparser import ast  # type: ignore[import-untyped]
-from pyverilog.vparser.parser import VerilogParser  # type: ignore[import-untyped]
+from pyverilog.vparser import ast
+from pyverilog.vparser.parser import VerilogParser
 
 Edge = tuple[str, str]
 
