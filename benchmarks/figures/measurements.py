@@ -1,6 +1,5 @@
 """The slow measurements. Each is kept under a hash of its exact inputs, so a second run repeats only what changed."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from functools import cache
@@ -12,7 +11,7 @@ from benchmarks.figures.axi_bench import Block, Outcome, bench_sources, run_bloc
 from benchmarks.figures.cases import Case
 from dae.host.build import Build
 from dae.host.comparison import PythonRun, checked_run
-from dae.host.output import as_bytes
+from dae.host.output import content_hash
 from dae.host.playback import Simulator
 from dae.host.records import Cache, digest
 from dae.report.synthesis import Circuit, measure_ecp5
@@ -43,20 +42,18 @@ def _kept(measure: Callable[[], Any], *inputs: object) -> Any:
     return record["value"]
 
 
-def _hash(content: str | bytes) -> str:
-    return hashlib.sha256(as_bytes(content)).hexdigest()
-
-
 def native_cycles(built: Build, python: PythonRun, latency: int, sim: Simulator = "icarus") -> int:
     """Raises if the answer is not Python's."""
     run = Run(python.arguments, Timing(latency), Expected(python.arrays, python.results))
-    files = {name: _hash(content) for name, content in (built.design.files | bench_files(built.design, [run])).items()}
+    contents = built.design.files | bench_files(built.design, [run])
+    files = {name: content_hash(content) for name, content in contents.items()}
     return int(_kept(lambda: checked_run(built, python, run.timing, sim).cycles, files, sim, release(sim)))
 
 
 def axi_outcomes(block: Block, case: Case, latencies: Sequence[int], sim: Simulator = "icarus") -> list[Outcome]:
     before, wanted = case.images()
-    inputs = bench_sources(block.circuit, len(before)), block.settings, _hash(before), _hash(wanted), latencies
+    sources = bench_sources(block.circuit, len(before))
+    inputs = sources, block.settings, content_hash(before), content_hash(wanted), latencies
     return list(_kept(lambda: run_block(block, before, wanted, latencies, sim), inputs, sim, release(sim)))
 
 

@@ -21,14 +21,14 @@ Contents = Mapping[str, str | bytes]  # by file name
 def write_folder(folder: Path, contents: Contents, manifest: Mapping[str, Any]) -> None:
     """The manifest lists each file with its hash, which is how the next build knows what it may replace or remove."""
     files = {name: as_bytes(contents[name]) for name in sorted(contents)}
-    hashes = {name: _hash(data) for name, data in files.items()}
+    hashes = {name: content_hash(data) for name, data in files.items()}
     described = {"format": FORMAT, "generator": _GENERATOR, **manifest, "files": hashes}
     files[MANIFEST] = (json.dumps(described, indent=2) + "\n").encode()
     try:
         earlier = _earlier_files(folder)
         for name, data in files.items():
             path = folder / name
-            if os.path.lexists(path) and name not in earlier and not _holds(path, _hash(data)):
+            if os.path.lexists(path) and name not in earlier and not _holds(path, content_hash(data)):
                 raise DaeError(f"{path} is in the way, and dae did not write it\n  help: move it, or use another -o")
         stale = [name for name in earlier if name not in files and _holds(folder / name, earlier[name])]
         _swap(folder, files, stale)
@@ -47,12 +47,12 @@ def as_bytes(content: str | bytes) -> bytes:
     return content.encode(errors="backslashreplace") if isinstance(content, str) else content
 
 
-def _hash(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
+def content_hash(content: str | bytes) -> str:
+    return hashlib.sha256(as_bytes(content)).hexdigest()
 
 
 def _holds(path: Path, expected_hash: str) -> bool:
-    return path.is_file() and _hash(path.read_bytes()) == expected_hash
+    return path.is_file() and content_hash(path.read_bytes()) == expected_hash
 
 
 def _earlier_files(folder: Path) -> dict[str, str]:

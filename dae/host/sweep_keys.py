@@ -1,6 +1,5 @@
 """Hashes of everything that decides a sweep's results."""
 
-import hashlib
 from collections.abc import Iterator
 from dataclasses import asdict
 from functools import cache
@@ -10,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from dae.host.comparison import PythonRun
+from dae.host.output import content_hash
 from dae.host.records import digest
 from dae.target import FabricTarget
 from dae.tools import yosys
@@ -28,15 +28,14 @@ def _sources(root: Path) -> Iterator[tuple[str, str]]:
         name = path.relative_to(root)
         # An installation puts these two under `dae`, and a checkout does not.
         if path.suffix in (".py", ".v", ".cpp") and name.parts[0] not in ("examples", "fabric"):
-            yield name.as_posix(), hashlib.sha256(path.read_bytes()).hexdigest()
+            yield name.as_posix(), content_hash(path.read_bytes())
 
 
 def run_digest(python: PythonRun) -> str:
     """The IR holds the kernel with its helpers and constants. Its names and lines are in the Verilog, so they count."""
     origins = [repr((cell.name, cell.span)) for cell in python.program.cells]
     data = {
-        name: [np.shape(value), hashlib.sha256(np.asarray(value).tobytes()).hexdigest()]
-        for name, value in python.arguments.items()
+        name: [np.shape(value), content_hash(np.asarray(value).tobytes())] for name, value in python.arguments.items()
     }
     return digest(repr(python.program), origins, data)
 
